@@ -1,0 +1,4 @@
+#' @keywords internal
+#' @useDynLib gpderiv, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+"_PACKAGE"

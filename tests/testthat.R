@@ -1,0 +1,4 @@
+library(testthat)
+library(gpderiv)
+
+test_check("gpderiv")
