@@ -1,0 +1,145 @@
+# One random, hostile fit for each seed. To look at a failure:
+#   source("tools/stress-case.R"); case <- random_case(seed)
+#   fit <- do.call(gp_deriv, case$arguments)
+library(gpderiv)
+
+#' One element of a vector or list
+#' @param options A vector or list.
+#' @param prob A numeric vector of relative chances, or `NULL`.
+pick <- function(options, prob = NULL) {
+  options[[sample.int(length(options), 1, prob = prob)]]
+}
+
+# Each takes the number of rows, and gives x in about [0, 1].
+spacings <- list(
+  even = function(n) seq(0, 1, length.out = n),
+  uniform = function(n) runif(n),
+  tied = function(n) rep_len(runif(max(4, n %/% 10)), n),
+  near_ties = function(n) rep_len(runif(max(4, n %/% 3)), n) + 1e-12 * runif(n),
+  gap = function(n) 1e-3 * runif(n) + seq_len(n) %% 2,
+  clusters = function(n) rep_len(runif(5), n) + rnorm(n, sd = 1e-4),
+  decades = function(n) 10^runif(n, -6, 0),
+  outlier = function(n) c(1e-5 * runif(n - 1), 1)
+)
+
+# Each takes x in about [0, 1].
+truths <- list(
+  flat = function(x) 0 * x,
+  line = function(x) 2 * x,
+  parabola = function(x) x^2,
+  growth = function(x) exp(5 * x),
+  wave = function(x) sin(7 * x),
+  fast = function(x) sin(400 * x),
+  step = function(x) as.numeric(x > 0.5),
+  spike = function(x) exp(-(200 * (x - 0.4))^2)
+)
+
+# Each takes the number of rows.
+noises <- list(
+  normal = function(n) rnorm(n),
+  heavy = function(n) rt(n, df = 1.5),
+  correlated = function(n) c(stats::filter(rnorm(n), 0.9, "recursive")),
+  walk = function(n) cumsum(rnorm(n)),
+  rounded = function(n) round(rnorm(n, sd = 0.4))
+)
+
+#' A kernel, the highest order to ask of it, and the most rows to give it
+random_kernel <- function() {
+  nu <- pick(c(1.5, 2.5, 4.5, 9.5))
+  order <- pick(2:5)
+  pick(list(
+    list(kernel = NULL, order = 2, rows = 20000),
+    list(kernel = kernel_matern(nu), order = min(nu - 0.5, 3), rows = 20000),
+    list(kernel = kernel_sobolev(order), order = order - 1, rows = 20000),
+    list(kernel = kernel_se(), order = 3, rows = 200),
+    list(kernel = kernel_matern(pick(c(2.2, 3, 7))), order = 2, rows = 60),
+    list(kernel = kernel_poly(pick(2:4)), order = 2, rows = 100),
+    list(kernel = kernel_bspline(pick(1:6)), order = 2, rows = 100),
+    list(kernel = kernel_integrated(), order = 1, rows = 60)
+  ), prob = c(6, 3, 2, 2, 1, 1, 1, 1))
+}
+
+#' A series in hostile units, with its rows shuffled
+#' @param n A number, the count of rows.
+random_series <- function(n) {
+  shape <- list(
+    spacing = pick(names(spacings)), truth = pick(names(truths)),
+    noise = pick(names(noises)), sd = pick(c(0, 1e-9, 1e-4, 0.1, 0.1, 1, 100))
+  )
+  u <- sort(spacings[[shape$spacing]](n))
+  y <- truths[[shape$truth]](u) + shape$sd * noises[[shape$noise]](n)
+  x_unit <- pick(c(-1, 1)) * 10^pick(c(0, runif(1, -12, 12)))
+  y_unit <- 10^pick(c(0, runif(1, -12, 12)))
+  data <- data.frame(
+    x = x_unit * (u + pick(c(0, 0, 2000, 1e6))),
+    y = y_unit * (y + pick(c(0, 0, 1e6))),
+    error = y_unit * max(shape$sd, 1e-6) * 10^runif(n, -2, 1),
+    covariate = rnorm(n) * 10^runif(1, -6, 6)
+  )
+  list(data = data[sample.int(n), ], shape = shape)
+}
+
+#' The arguments of a fit, the orders to predict, and a line describing them
+#' @param seed An integer.
+random_case <- function(seed) {
+  set.seed(seed)
+  kernel <- random_kernel()
+  n <- min(kernel$rows, round(7 * 3000^(runif(1)^2)))
+  series <- random_series(n)
+  settings <- list(
+    trend = pick(c("linear", "constant", "quadratic", "none"), c(4, 1, 1, 1)),
+    noise = pick(c("auto", "white", "ar1", "longmemory"), c(3, 3, 1, 1)),
+    method = pick(c("bayes", "eb"))
+  )
+  if (settings$method == "eb") settings$select <- pick(c("evidence", "loo"))
+  if (runif(1) < 0.2) settings$se <- quote(error)
+  if (runif(1) < 0.2) settings$adjust <- ~covariate
+  settings$kernel <- kernel$kernel
+  described <- c(n = n, series$shape, settings[names(settings) != "kernel"])
+  list(
+    arguments = c(list(y ~ x, series$data), settings),
+    orders = 0:kernel$order,
+    label = toString(c(
+      paste0(names(described), "=", described),
+      if (!is.null(kernel$kernel)) utils::capture.output(kernel$kernel)
+    ))
+  )
+}
+
+#' Fit a case, and stop unless every answer is finite and ordered
+#' @param case A list from `random_case()`.
+check_case <- function(case) {
+  fit <- do.call(gp_deriv, case$arguments)
+  x <- case$arguments[[2]]$x
+  at <- c(x[1:3], min(x) + diff(range(x)) * c(-3, 0, 0.31, 0.5, 1, 1.2))
+  bands <- predict(fit, at, deriv = case$orders)
+  stopifnot(
+    "a prediction is not finite" = is.finite(as.matrix(bands)),
+    "a standard error is negative" = bands$std.error >= 0,
+    "an interval is reversed" = bands$conf.low <= bands$conf.high,
+    "a probability is outside [0, 1]" = abs(bands$p.positive - 0.5) <= 0.5,
+    "a variance is negative" = diag(gp_cov(fit, at, deriv = 1)) >= 0,
+    "a draw is not finite" = is.finite(gp_draws(fit, at, deriv = 1, n = 3)),
+    "a residual is not finite" = is.finite(residuals(fit)),
+    "a hyperparameter is NaN" = !unlist(rapply(gp_hyper(fit), is.nan)),
+    "the mean rate is not finite" =
+      is.finite(gp_average(fit, min(x), max(x))$estimate),
+    "print() shows NaN" = !grepl("NaN", utils::capture.output(fit))
+  )
+}
+
+#' What went wrong with a seed, or `NA`. A warning counts as a failure.
+#' @param seed An integer.
+stress_case <- function(seed) {
+  case <- random_case(seed)
+  describe <- function(condition) {
+    paste0(conditionMessage(condition), " [", case$label, "]")
+  }
+  tryCatch(
+    {
+      check_case(case)
+      NA_character_
+    },
+    error = describe, warning = describe
+  )
+}
