@@ -1,0 +1,41 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Fit
+    contents:
+      - gp_deriv
+      - harmonics
+      - starts_with("kernel_")
+      - bounds
+      - starts_with("prior_")
+      - gp_control
+  - title: Derivatives and their uncertainty
+    contents:
+      - starts_with("predict")
+      - gp_draws
+      - gp_cov
+  - title: Questions about a rate
+    contents:
+      - gp_average
+      - gp_periods
+      - gp_peak
+      - gp_turns
+      - gp_contrast
+      - doubling_time
+  - title: Inspect a fit
+    contents:
+      - gp_hyper
+      - matches("^(print|summary|plot|autoplot|tidy|coef|fitted|simulate)[.]")
+  - title: Data and background
+    contents:
+      - read_psmsl
+      - gpderiv-method
+
+articles:
+  - title: Using gpderiv
+    navbar: ~
+    contents: [gpderiv, sea-level, recipes]
+  - title: Evidence
+    navbar: Evidence
+    contents: [uncertainty, speed, method]
