@@ -1,0 +1,33 @@
+# Simulates every case and scores the peers on it: about 40 minutes on one core.
+# Finished cases are kept, so an interrupted run carries on. From the sources:
+#   GPDERIV_CACHE=<directory> Rscript inst/bench/accuracy/peers.R
+
+source("inst/bench/accuracy/design.R")
+source("inst/bench/accuracy/methods.R")
+
+cache <- Sys.getenv("GPDERIV_CACHE")
+if (!nzchar(cache)) stop("Set GPDERIV_CACHE to a directory for the results.")
+dir.create(cache, showWarnings = FALSE, recursive = TRUE)
+
+# The costly peers get the first few of a case's series. gamm takes about ten
+# seconds a fit at n = 2,000, and runs only where its noise model is true.
+peer_reps <- function(peer, case) {
+  held_out <- case$half == "held-out"
+  if (peer == "gam, k = 40") return(case$series)
+  if (case$kind == "alarm") return(0)
+  if (peer != "gamm, AR(1)") {
+    return(held_out * if (startsWith(peer, "gam")) 20 else case$series)
+  }
+  if (case$noise != "ar1" || case$kind == "straight") return(0)
+  if (case$n < 2000) case$series / 2 else 1 + 2 * held_out
+}
+
+cases <- list_cases()
+for (i in order(cases$half != "tuning")) {
+  file <- file.path(cache, paste0(i, ".rds"))
+  if (file.exists(file)) next
+  data <- simulate_case(cases[i, ])
+  reps <- vapply(names(peers), peer_reps, 0, case = cases[i, ])
+  scores <- Map(score_method, peers[reps > 0], list(data), reps[reps > 0])
+  saveRDS(list(data = data, scores = scores), file, compress = FALSE)
+}
