@@ -1,0 +1,48 @@
+#include "support/algebra.h"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+
+namespace gpderiv {
+
+Matrix outer(const Matrix& a, const Matrix& b) { return a * b.transpose(); }
+
+Matrix times(const Matrix& a, const Matrix& b) { return a.lazyProduct(b); }
+
+bool factorise(Matrix& a) {
+  const Eigen::LLT<Matrix> factor(a);
+  a = factor.matrixL();
+  return factor.info() == Eigen::Success && a.allFinite();
+}
+
+Matrix inverse_root(const Matrix& lower) {
+  Matrix inverse = Matrix::Identity(lower.rows(), lower.rows());
+  if (lower.size() > 0) {
+    lower.triangularView<Eigen::Lower>().solveInPlace(inverse);
+  }
+  return inverse.transpose();
+}
+
+Spectrum spectrum(const Matrix& symmetric) {
+  if (symmetric.size() == 0) return {};
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(symmetric);
+  return {solver.eigenvalues(), solver.eigenvectors()};
+}
+
+Vector regress_last(const Matrix& gram) {
+  const Index p = gram.rows() - 1;
+  const Vector unit = gram.diagonal().head(p).unaryExpr(
+      [](double sum) { return sum > 0 ? 1 / std::sqrt(sum) : 0.0; });
+  const Spectrum parts = spectrum(unit.asDiagonal() * gram.topLeftCorner(p, p) *
+                                  unit.asDiagonal());
+  const Vector target = unit.cwiseProduct(gram.row(p).head(p).transpose());
+  Vector solution = Vector::Zero(p);
+  for (Index k = 0; k < p; ++k) {
+    if (parts.values[k] < 1e-13) continue;
+    solution += parts.vectors.col(k) *
+                (parts.vectors.col(k).dot(target) / parts.values[k]);
+  }
+  return unit.cwiseProduct(solution);
+}
+
+}  // namespace gpderiv

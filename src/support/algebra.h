@@ -1,0 +1,31 @@
+// Algebra on small matrices, safe on any thread. Eigen's decompositions are
+// slow to compile, so they are instantiated once, behind these functions.
+#ifndef GPDERIV_SUPPORT_ALGEBRA_H_
+#define GPDERIV_SUPPORT_ALGEBRA_H_
+
+#include "support/matrix.h"
+
+namespace gpderiv {
+
+// a b' and a b.
+Matrix outer(const Matrix& a, const Matrix& b);
+Matrix times(const Matrix& a, const Matrix& b);
+
+// Overwrites `a` with its lower Cholesky factor; false if not positive.
+bool factorise(Matrix& a);
+// The upper triangular R with R R' = (lower lower')^-1.
+Matrix inverse_root(const Matrix& lower);
+
+struct Spectrum {
+  Vector values;
+  Matrix vectors;
+};
+Spectrum spectrum(const Matrix& symmetric);
+
+// Least squares of the last column on the others, from their cross-products.
+// Directions that the data do not determine get zero.
+Vector regress_last(const Matrix& gram);
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_SUPPORT_ALGEBRA_H_
