@@ -9,8 +9,9 @@ cache <- Sys.getenv("GPDERIV_CACHE")
 if (!nzchar(cache)) stop("Set GPDERIV_CACHE to a directory for the results.")
 dir.create(cache, showWarnings = FALSE, recursive = TRUE)
 
-# The costly peers get the first few of a case's series. gamm takes about ten
-# seconds a fit at n = 2,000, and runs only where its noise model is true.
+# The costly peers get the first few of a case's series. gamm runs only where
+# its noise model is true. At n = 2,000 one fit takes it ten seconds on even x,
+# and minutes on uneven x, which is left out.
 peer_reps <- function(peer, case) {
   held_out <- case$half == "held-out"
   if (peer == "gam, k = 40") return(case$series)
@@ -19,7 +20,8 @@ peer_reps <- function(peer, case) {
     return(held_out * if (startsWith(peer, "gam")) 20 else case$series)
   }
   if (case$noise != "ar1" || case$kind == "straight") return(0)
-  if (case$n < 2000) case$series / 2 else 1 + 2 * held_out
+  if (case$n < 2000) return(case$series / 2)
+  (case$spacing == "even") * (2 + 3 * held_out)
 }
 
 cases <- list_cases()
