@@ -28,6 +28,14 @@ struct Sites {
     return {x, Eigen::MatrixXi::Zero(x.rows(), x.cols())};
   }
   Index size() const { return x.cols(); }
+  Sites subset(const Index* chosen, Index count) const {
+    Sites result{Matrix(x.rows(), count), Eigen::MatrixXi(x.rows(), count)};
+    for (Index k = 0; k < count; ++k) {
+      result.x.col(k) = x.col(chosen[k]);
+      result.order.col(k) = order.col(chosen[k]);
+    }
+    return result;
+  }
 };
 
 // The process (D + damping)^order f = white noise, with time in units of

@@ -1,0 +1,142 @@
+#include "solvers/cholesky/band.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/host.h"
+#include "support/workers.h"
+
+namespace gpderiv::cholesky {
+
+using host::Use;
+
+Band::Band(const Kernel& kernel, const Series& series, const Hyper& hyper,
+           bool exact, bool keep)
+    : kernel_(kernel), series_(series), hyper_(hyper) {
+  if (!exact && series.x.rows() == 1) {
+    constexpr double kNoiseReach = 36;
+    reach_ = kernel.reach(hyper.lengthscale[0]);
+    for (int k = 0; k < hyper.noise.terms; ++k) {
+      reach_ = std::max(reach_, kNoiseReach * hyper.noise.timescale[k]);
+    }
+  }
+  partition();
+  whitened_ = {Matrix::Zero(series.columns(), series.columns()), 0};
+  for (std::size_t j = 0; j < blocks_.size(); ++j) {
+    checkpoint();
+    if (!factorise(j)) {
+      whitened_.log_det = kInfinity;
+      if (!keep) return;
+      throw std::runtime_error(
+          "The fit is damaged: its covariance cannot be factorised.");
+    }
+    if (!keep && j > 0) blocks_[j - 1] = Block();
+  }
+}
+
+void Band::partition() {
+  constexpr Index kLeastBlock = 32;
+  // A band may take the memory of a dense matrix at the limit, a few times.
+  constexpr double kMostEntries = 4.0 * kDenseLimit * kDenseLimit;
+  const Index n = series_.size();
+  const double* x = series_.x.data();
+  double entries = 0;
+  for (Index first = 0; first < n;) {
+    Index end = n;
+    if (std::isfinite(reach_)) {
+      end = std::upper_bound(x + first, x + n, x[first] + reach_) - x;
+      end = std::min(std::max(end, first + kLeastBlock), n);
+    }
+    entries += square(static_cast<double>(end - first));
+    if (end - first > kDenseLimit || entries > kMostEntries) {
+      throw TooLarge(
+          "This model needs a dense matrix of more than 5,000 points, which is "
+          "the Cholesky solver's limit. Use fewer rows or, for one input, "
+          "`kernel_matern()` with `nu` among 0.5, 1.5, ..., 9.5 and the "
+          "default `gp_control()`.");
+    }
+    Block block{};
+    block.first = first;
+    block.sites = Sites::values_at(series_.x.middleCols(first, end - first));
+    blocks_.push_back(std::move(block));
+    first = end;
+  }
+}
+
+// Of the kernel and the correlated noise.
+Matrix Band::covariance(const Sites& a, const Sites& b) const {
+  Matrix result = kernel_.covariance(a, b, hyper_.lengthscale);
+  result *= hyper_.variance;
+  const Noise& noise = hyper_.noise;
+  for (int k = 0; k < noise.terms; ++k) {
+    for (Index j = 0; j < b.size(); ++j) {
+      const auto lag = (a.x.row(0).array() - b.x(0, j)).abs().transpose();
+      result.col(j).array() +=
+          noise.variance[k] * (lag / -noise.timescale[k]).max(-150).exp();
+    }
+  }
+  return result;
+}
+
+bool Band::factorise(std::size_t j) {
+  Block& block = blocks_[j];
+  block.lower = covariance(block.sites, block.sites);
+  for (Index i = 0; i < block.sites.size(); ++i) {
+    block.lower(i, i) += series_.known_at(block.first + i) +
+                         hyper_.noise.white / series_.weight_at(block.first + i);
+  }
+  block.whitened = series_.design(block.first, block.sites.size());
+  if (j > 0) {
+    const Block& before = blocks_[j - 1];
+    block.coupling = covariance(before.sites, block.sites);
+    host::solve_lower(before.lower, Use::kPlain, block.coupling);
+    host::add_product(-1, block.coupling, Use::kTransposed, block.coupling,
+                      Use::kPlain, block.lower);
+    host::add_product(-1, block.coupling, Use::kTransposed, before.whitened,
+                      Use::kPlain, block.whitened);
+  }
+  if (!host::cholesky(block.lower)) return false;
+  host::solve_lower(block.lower, Use::kPlain, block.whitened);
+  host::add_product(1, block.whitened, Use::kTransposed, block.whitened,
+                    Use::kPlain, whitened_.gram);
+  whitened_.log_det += 2 * block.lower.diagonal().array().log().sum();
+  return true;
+}
+
+// Takahashi's recursion: with T = L_jj^-T L_(j+1, j)', the diagonal block of
+// V^-1 is (L_jj L_jj')^-1 + T (the next one) T'.
+void Band::invert(std::size_t first) {
+  for (std::size_t j = blocks_.size(); j-- > first;) {
+    checkpoint();
+    Block& block = blocks_[j];
+    block.inverse = host::inverse_from_cholesky(block.lower);
+    block.solved = block.whitened;
+    if (j + 1 < blocks_.size()) {
+      const Block& next = blocks_[j + 1];
+      Matrix link = next.coupling;
+      host::solve_lower(block.lower, Use::kTransposed, link);
+      host::add_product(
+          1, host::product(link, Use::kPlain, next.inverse, Use::kPlain),
+          Use::kPlain, link, Use::kTransposed, block.inverse);
+      host::add_product(-1, next.coupling, Use::kPlain, next.solved,
+                        Use::kPlain, block.solved);
+    }
+    host::solve_lower(block.lower, Use::kTransposed, block.solved);
+  }
+}
+
+Matrix Band::whiten_cross(std::size_t j, const Sites& sites,
+                          const Matrix& before) const {
+  checkpoint();
+  const Block& block = blocks_[j];
+  Matrix cross = kernel_.covariance(block.sites, sites, hyper_.lengthscale);
+  cross *= hyper_.variance;
+  if (before.size() > 0) {
+    host::add_product(-1, block.coupling, Use::kTransposed, before, Use::kPlain,
+                      cross);
+  }
+  host::solve_lower(block.lower, Use::kPlain, cross);
+  return cross;
+}
+
+}  // namespace gpderiv::cholesky

@@ -1,0 +1,165 @@
+// The smoother. Going forwards, the filter remembers the state at the last
+// stop, which gives one link for each stop however many points lie between.
+// Going backwards, the links give the moments.
+#ifndef GPDERIV_SOLVERS_STATESPACE_SMOOTHER_H_
+#define GPDERIV_SOLVERS_STATESPACE_SMOOTHER_H_
+
+#include <vector>
+
+#include "solvers/statespace/filter.h"
+#include "solvers/statespace/links.h"
+
+namespace gpderiv::statespace {
+
+struct SmootherTask {
+  const Problem& problem;
+  const Stops& stops;
+  // Links are held for this many stops at a time, and remade for the others.
+  Index segment;
+  Links& links;
+  Smoothed* results;
+  int count;
+};
+
+template <class Size>
+class Smoother {
+ public:
+  explicit Smoother(const SmootherTask& task)
+      : task_(task),
+        filter_(task.problem, task.stops.places.front()),
+        means_(filter_.means),
+        covariance_(),
+        loadings_() {
+    Links& links = task.links;
+    links.states = filter_.size.states;
+    links.columns = filter_.columns;
+    links.storage.resize(std::min(task.segment, task.stops.size()) *
+                         links.stride());
+    for (int order = 0; order < filter_.size.order; ++order) {
+      for (int j = 0; j <= order; ++j) {
+        loadings_[order][j] = task.problem.process.loading(order, j);
+      }
+    }
+  }
+
+  GPDERIV_INLINE void run() {
+    const Index stops = task_.stops.size();
+    const Index last = (stops - 1) / task_.segment;
+    std::vector<Filter<Size, true>> saved;
+    for (Index pass = 0; pass <= 2 * last; ++pass) {
+      const Index segment = pass <= last ? pass : 2 * last - pass;
+      if (pass < last) saved.push_back(filter_);
+      if (pass > last) filter_ = saved[segment];
+      const Index from = segment * task_.segment;
+      const Index to = std::min(from + task_.segment, stops);
+      for (Index q = from == 0 ? 0 : from + 1; q <= to; ++q) {
+        filter_.advance(q < stops ? task_.stops.places[q] : kInfinity, *this);
+        if (q > from) write_link(q - 1 - from, q == stops);
+        filter_.factor.remember(filter_.size);
+        filter_.past_means = filter_.means;
+      }
+      for (Index q = to - 1; pass >= last && q >= from; --q) {
+        follow_link(q - from);
+        report(q);
+      }
+      checkpoint();
+    }
+  }
+
+  GPDERIV_INLINE void see(const Filter<Size, true>& /*filter*/,
+                          const Sighting& /*sighting*/) {}
+
+ private:
+  static constexpr int kStates = Size::kStates;
+
+  // gain = M U^-1. After the last stop, e is integrated out instead.
+  GPDERIV_INLINE void write_link(Index slot, bool is_last) {
+    const int n = filter_.size.states;
+    const Factor<Size, true>& factor = filter_.factor;
+    Lanes* gain = task_.links.gain(slot);
+    Lanes* spread = task_.links.spread(slot);
+    Lanes* offset = task_.links.offset(slot);
+    for (int i = 0; i < n; ++i) {
+      Lanes row[kStates];
+      FOR_STATES(int j = 0; j < n; ++j) {
+        row[j] = is_last ? Lanes(0) : factor.past[j][i];
+        FOR_STATES(int k = 0; k < j; ++k) row[j] -= row[k] * factor.upper[j][k];
+        gain[i * n + j] = row[j];
+      }
+      for (Index c = 0; c < filter_.columns; ++c) {
+        Lanes sum = filter_.past_means[c * kStates + i];
+        FOR_STATES(int j = 0; j < n; ++j) {
+          sum -= row[j] * filter_.means[c * kStates + j];
+        }
+        offset[c * n + i] = sum;
+      }
+      for (int j = i; j < n; ++j) {
+        Lanes sum = factor.leftover[j][i];
+        for (int k = 0; is_last && k < n; ++k) {
+          sum += factor.past[k][i] * factor.diagonal[k] * factor.past[k][j];
+        }
+        spread[i * n + j] = spread[j * n + i] = sum;
+      }
+    }
+  }
+
+  GPDERIV_INLINE Lanes dot(const Lanes* a, const Lanes* b) const {
+    Lanes sum = 0;
+    FOR_STATES(int k = 0; k < filter_.size.states; ++k) sum += a[k] * b[k];
+    return sum;
+  }
+
+  GPDERIV_INLINE void follow_link(Index slot) {
+    const Index n = filter_.size.states;
+    const Lanes* gain = task_.links.gain(slot);
+    const Lanes* spread = task_.links.spread(slot);
+    const Lanes* offset = task_.links.offset(slot);
+    Lanes carried[kStates][kStates];
+    for (Index c = 0; c < filter_.columns; ++c) {
+      Lanes* mean = &means_[c * kStates];
+      for (Index i = 0; i < n; ++i) carried[0][i] = dot(gain + i * n, mean);
+      for (Index i = 0; i < n; ++i) mean[i] = offset[c * n + i] + carried[0][i];
+    }
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < n; ++j) {
+        carried[i][j] = dot(gain + i * n, covariance_[j]);
+      }
+    }
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j <= i; ++j) {
+        covariance_[i][j] = covariance_[j][i] =
+            spread[i * n + j] + dot(carried[i], gain + j * n);
+      }
+    }
+  }
+
+  GPDERIV_INLINE void report(Index q) {
+    const Stops& stops = task_.stops;
+    for (Index k = stops.first[q]; k < stops.first[q + 1]; ++k) {
+      const Lanes* loading = loadings_[stops.order[k]];
+      Lanes variance = 0;
+      for (int j = 0; j <= stops.order[k]; ++j) {
+        variance += loading[j] * dot(loading, covariance_[j]);
+      }
+      for (int lane = 0; lane < task_.count; ++lane) {
+        task_.results[lane].variance[stops.site[k]] = variance[lane];
+      }
+      for (Index c = 0; c < filter_.columns; ++c) {
+        const Lanes mean = dot(loading, &means_[c * kStates]);
+        for (int lane = 0; lane < task_.count; ++lane) {
+          task_.results[lane].means(stops.site[k], c) = mean[lane];
+        }
+      }
+    }
+  }
+
+  const SmootherTask& task_;
+  Filter<Size, true> filter_;
+  std::vector<Lanes> means_;
+  Lanes covariance_[kStates][kStates];
+  Lanes loadings_[Size::kOrder][kStates];
+};
+
+}  // namespace gpderiv::statespace
+
+#endif  // GPDERIV_SOLVERS_STATESPACE_SMOOTHER_H_
