@@ -1,0 +1,260 @@
+#' Differences between groups
+#'
+#' Does one group change faster than another, or one treatment than another?
+#'
+#' With one group on each side, the answer is the difference of their two
+#' independent posteriors, with the interval of a normal distribution of the
+#' same mean and variance. It speaks of those two groups only.
+#'
+#' A side with several groups stands for the population that they were drawn
+#' from, so the group, not the row, is the unit of replication. The estimate is
+#' the difference of the sides' means, and its interval is Welch's t interval on
+#' the groups' estimates. If replicates agree by chance more closely than their
+#' own fits warrant, the interval from the posteriors alone is the wider, and is
+#' given instead.
+#'
+#' Simultaneous and uniform bands hold over the range that the groups' data
+#' share. Their critical value comes from joint draws of the difference; the t
+#' interval is widened to the same pointwise tail probability.
+#'
+#' @inheritParams gp_average
+#' @param fit A fit from [gp_deriv()] with one predictor and groups.
+#' @param a,b Vectors of values of the group column, with none in common.
+#' @param newdata A data frame with the predictor, or a vector of its values. By
+#'   default, the values that these groups were observed at, within the range
+#'   that they share.
+#' @param deriv Whole numbers, the orders: 0 for the curve, 1 for its rate, 2
+#'   for its acceleration.
+#' @param interval `"pointwise"`, `"simultaneous"`, `"uniform"` or `"none"`, as
+#'   in [predict.gp_deriv()].
+#' @return A data frame of `a` minus `b`, in the order of `newdata` within each
+#'   order: the predictor, `deriv`, `estimate`, `std.error`, `conf.low`,
+#'   `conf.high` and `p.positive`.
+#' @family summaries
+#' @examples
+#' chicks <- droplevels(subset(ChickWeight, Chick %in% c(1:5, 31:35)))
+#' fit <- gp_deriv(weight ~ Time | Chick, chicks)
+#'
+#' # Two chicks, then two diets with five chicks on each
+#' gp_contrast(fit, 35, 1, newdata = c(5, 10, 15))
+#' gp_contrast(fit, 31:35, 1:5, newdata = c(5, 10, 15))
+#' @export
+gp_contrast <- function(fit, a, b, newdata = NULL, deriv = 1,
+                        interval = "pointwise", level = 0.95) {
+  check_summary(fit, 0L, level)
+  orders <- check_deriv(fit, deriv)
+  kinds <- c("pointwise", "simultaneous", "uniform", "none")
+  check_choice(interval, kinds, "interval")
+  sides <- contrast_sides(fit, a, b)
+  x <- if (is.null(newdata)) shared_x(sides) else newdata_x(fit, newdata)
+  known <- which(!is.na(x))
+  columns <- lapply(orders, function(order) {
+    values <- contrast_columns(fit, sides, x[known], order, interval, level)
+    values <- lapply(values, `[`, match(seq_along(x), known))
+    c(list(deriv = rep(order, length(x))), values)
+  })
+  ungrouped <- fit
+  ungrouped["group"] <- list(NULL)
+  new_table(
+    ungrouped, stack_columns(columns),
+    x = rep(x, length(orders)), orders = orders
+  )
+}
+
+#' The fitted series on each side of a contrast
+#' @param fit A `gp_deriv` fit.
+#' @param a,b Any objects, to be checked.
+#' @noRd
+contrast_sides <- function(fit, a, b) {
+  if (is.null(fit$group)) {
+    abort("`fit` must have groups to compare. Fit it as `y ~ x | group`.")
+  }
+  a <- match_groups(fit, a, "a")
+  b <- match_groups(fit, b, "b")
+  if (any(a %in% b)) {
+    abort(
+      "`a` and `b` must have no group in common, but both have ",
+      found(as.character(fit$group$values[intersect(a, b)])), "."
+    )
+  }
+  list(fit$series[a], fit$series[b])
+}
+
+#' The series of some groups, each once
+#' @param fit A `gp_deriv` fit with groups.
+#' @param groups Any object, to be checked.
+#' @param name Character(1), the argument's name.
+#' @noRd
+match_groups <- function(fit, groups, name) {
+  values <- as.character(fit$group$values)
+  if (is.atomic(groups)) groups <- unique(as.character(groups))
+  index <- if (is.character(groups)) match(groups, values)
+  if (length(index) == 0L || anyNA(index)) {
+    abort(
+      quoted(name), " must hold values of ", quoted(fit$group$label), " (",
+      found(values), "), not ",
+      found(if (anyNA(index)) groups[is.na(index)] else groups), "."
+    )
+  }
+  unfitted <- setdiff(index, fitted_series(fit))
+  if (length(unfitted) > 0L) {
+    abort(
+      quoted(name), " must hold fitted groups, but ", found(values[unfitted]),
+      " could not be fitted. Leave it out; glance(fit) gives the reason."
+    )
+  }
+  index
+}
+
+#' The range of x that every series of a contrast covers
+#' @param sides List of two lists of series.
+#' @noRd
+shared_range <- function(sides) {
+  ranges <- vapply(do.call(c, sides), series_range, numeric(2L))
+  shared <- c(max(ranges[1L, ]), min(ranges[2L, ]))
+  if (shared[1L] >= shared[2L]) {
+    abort(
+      "The data of `a` and `b` share no range of the predictor. To compare ",
+      "extrapolations, give `newdata` and use `interval = \"pointwise\"`."
+    )
+  }
+  shared
+}
+
+#' The distinct observed x within the shared range
+#' @inheritParams shared_range
+#' @noRd
+shared_x <- function(sides) {
+  shared <- shared_range(sides)
+  x <- unlist(lapply(do.call(c, sides), function(series) series$data$x))
+  sort(unique(x[x >= shared[1L] & x <= shared[2L]]))
+}
+
+#' One order of a contrast, in the user's units
+#' @param fit A `gp_deriv` fit.
+#' @inheritParams shared_range
+#' @param x Numeric vector.
+#' @param order Integer(1).
+#' @param interval Character(1).
+#' @param level Numeric(1).
+#' @noRd
+contrast_columns <- function(fit, sides, x, order, interval, level) {
+  moments <- contrast_moments(fit, sides, x, order)
+  radius <- switch(interval,
+    none = NA_real_,
+    pointwise = contrast_radius(moments, stats::qnorm((1 + level) / 2)),
+    contrast_band(fit, sides, moments, order, level, interval == "uniform")
+  )
+  estimate <- moments$estimate
+  doubt <- pmax(
+    stats::pnorm(-abs(estimate) / moments$within),
+    stats::pt(-abs(estimate) / moments$between, moments$df)
+  )
+  doubt[estimate == 0] <- 0.5
+  scale <- per_factor(fit, order)
+  list(
+    estimate = scale * estimate,
+    std.error = scale * pmax(moments$within, moments$between),
+    conf.low = scale * (estimate - radius),
+    conf.high = scale * (estimate + radius),
+    p.positive = doubt + (estimate > 0) * (1 - 2 * doubt)
+  )
+}
+
+#' A contrast's estimate and its two standard errors
+#' @inheritParams contrast_columns
+#' @return A list: `estimate`; `within`, from the posteriors alone; `between`,
+#'   from the spread of the groups' estimates, and its Welch-Satterthwaite `df`.
+#' @noRd
+contrast_moments <- function(fit, sides, x, order) {
+  a <- side_moments(fit, sides[[1L]], x, order)
+  b <- side_moments(fit, sides[[2L]], x, order)
+  between <- a$between + b$between
+  df <- 1 / ((a$between / between)^2 / a$df + (b$between / between)^2 / b$df)
+  df[between == 0] <- Inf
+  list(
+    estimate = a$estimate - b$estimate, within = sqrt(a$within + b$within),
+    between = sqrt(between), df = df
+  )
+}
+
+#' The mean of one side's estimates and its two variances
+#' @param side List of series.
+#' @inheritParams contrast_columns
+#' @noRd
+side_moments <- function(fit, side, x, order) {
+  k <- length(side)
+  each <- stack_columns(lapply(side, function(series) {
+    series_marginals(fit, series, x, order)
+  }))
+  estimates <- matrix(each$estimate, ncol = k)
+  estimate <- rowMeans(estimates)
+  within <- rowMeans(matrix(each$std.error^2, ncol = k)) / k
+  spread <- rowMeans((estimates - estimate)^2)
+  list(
+    estimate = estimate, within = within,
+    between = if (k > 1L) spread / (k - 1L) else within,
+    df = if (k > 1L) k - 1L else Inf
+  )
+}
+
+#' The wider of the normal and the t half-widths at one tail probability
+#' @param moments List, from contrast_moments().
+#' @param z Numeric(1), the normal quantile.
+#' @noRd
+contrast_radius <- function(moments, z) {
+  t <- -stats::qt(stats::pnorm(-z), moments$df)
+  pmax(z * moments$within, t * moments$between)
+}
+
+#' The half-width of a band that holds over the shared range
+#' @inheritParams contrast_columns
+#' @inheritParams contrast_radius
+#' @param uniform Logical(1), whether the width is fixed.
+#' @param density Numeric(1), 2 to halve the grid's step.
+#' @noRd
+contrast_band <- function(fit, sides, moments, order, level, uniform,
+                          density = 1) {
+  members <- do.call(c, sides)
+  grids <- lapply(members, series_grid, shared_range(sides), density)
+  grid <- grids[[which.max(lengths(grids))]]
+  on_grid <- contrast_moments(fit, sides, grid, order)
+  # Ordered by their data, so that swapping `a` and `b` mirrors the band.
+  rank <- order(vapply(members, function(series) series$data$y[1L], 0))
+  weights <- rep(c(1, -1) / lengths(sides), lengths(sides))
+  largest <- largest_deviations(
+    members[rank], weights[rank], new_query(grid, order), on_grid
+  )
+  z <- stats::quantile(largest$standardised, level, names = FALSE)
+  if (!uniform) {
+    return(contrast_radius(moments, z))
+  }
+  radius <- stats::quantile(largest$absolute, level, names = FALSE)
+  if (length(members) > 2L) max(radius, contrast_radius(on_grid, z)) else radius
+}
+
+#' The largest deviation of each fixed draw of a weighted sum of series
+#' @param members List of series.
+#' @param weights Numeric vector, one for each.
+#' @param query List, from new_query().
+#' @param moments List, from contrast_moments() at the query's points.
+#' @noRd
+largest_deviations <- function(members, weights, query, moments) {
+  row_maxima <- function(x) x[cbind(seq_len(nrow(x)), max.col(x, "first"))]
+  # Batches hold a fine grid's draws to a few tens of megabytes.
+  batches <- 2L^ceiling(log2(max(1, length(query$x) / 512)))
+  stack_columns(lapply(seq_len(batches), function(batch) {
+    deviation <- -moments$estimate
+    for (i in seq_along(members)) {
+      stream <- as.integer((batch - 1L) * length(members) + i)
+      deviation <- deviation + weights[i] *
+        cpp_draws(members[[i]]$posterior, query, fixed_draws / batches, stream)
+    }
+    deviation <- abs(deviation)
+    scale <- pmax(moments$within, .Machine$double.xmin)
+    list(
+      absolute = row_maxima(t(deviation)),
+      standardised = row_maxima(t(deviation / scale))
+    )
+  }))
+}

@@ -1,0 +1,70 @@
+#' Doubling and halving times
+#'
+#' The rate of `log(y)` is the relative rate of `y`: 0.05 per hour is growth of
+#' 5% an hour, compounded continuously. `doubling_time()` turns such rates into
+#' the time that `y` would take to double or halve.
+#'
+#' What is not growing never doubles, so its doubling time is `Inf`; likewise
+#' the halving time of what is not shrinking. When the rate's interval spans
+#' zero, `doubling.low` and `halving.low` are finite and both upper limits are
+#' `Inf`. Read that as "doubling takes at least this long, halving at least that
+#' long, and neither may happen".
+#'
+#' @param rates A table of first derivatives from [predict.gp_deriv()],
+#'   [gp_average()], [gp_peak()] or [gp_contrast()], for a fit of `log(y)`,
+#'   `log2(y)` or `log10(y)`. For a difference, the times are those of the ratio
+#'   of the two `y`. A data frame of your own needs the columns `estimate`,
+#'   `conf.low` and `conf.high`, and is read as rates of the natural logarithm.
+#' @return `rates` with six more columns: `doubling`, `doubling.low`,
+#'   `doubling.high`, `halving`, `halving.low` and `halving.high`. They are
+#'   numbers in the unit that the rates are per: hours for rates per hour.
+#' @family summaries
+#' @examples
+#' fit <- gp_deriv(log(weight) ~ Time, subset(ChickWeight, Chick == "21"))
+#' doubling_time(predict(fit, c(5, 10, 21), deriv = 1))
+#' doubling_time(gp_peak(fit))
+#' @export
+doubling_time <- function(rates) {
+  check_rates(rates)
+  base <- attr(rates, "log_base")
+  doubled <- if (is.null(base)) log(2) else log(2, base)
+  time <- function(rate) abs(doubled) / abs(pmax(rate * sign(doubled), 0))
+  times <- function(sign) {
+    limits <- list(time(sign * rates$conf.low), time(sign * rates$conf.high))
+    list(
+      time(sign * rates$estimate), do.call(pmin, limits), do.call(pmax, limits)
+    )
+  }
+  rates[paste0("doubling", c("", ".low", ".high"))] <- times(1)
+  rates[paste0("halving", c("", ".low", ".high"))] <- times(-1)
+  rates
+}
+
+#' Check that a table holds first derivatives of a logarithm
+#' @param rates Any object.
+#' @noRd
+check_rates <- function(rates) {
+  needed <- c("estimate", "conf.low", "conf.high")
+  if (!is.data.frame(rates) || !all(needed %in% names(Filter(is.numeric, rates)))) {
+    abort(
+      "`rates` must be a data frame with numeric columns ",
+      listed(quoted(needed)), ", as from predict(fit, deriv = 1), not ",
+      if (is.data.frame(rates)) listed(quoted(names(rates))) else found(rates),
+      "."
+    )
+  }
+  if (anyNA(attr(rates, "log_base"))) {
+    abort(
+      "`rates` must be rates of a logarithm, but the response was ",
+      quoted(attr(rates, "response")), ". Put log() round it in the formula."
+    )
+  }
+  orders <- as.data.frame(rates)[grepl("^deriv(_|$)", names(rates))]
+  others <- setdiff(rowSums(orders), 1)
+  if (length(orders) > 0L && length(others) > 0L) {
+    abort(
+      "`rates` must be first derivatives, but holds order ", listed(others),
+      ". Ask for `deriv = 1`."
+    )
+  }
+}

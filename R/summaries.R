@@ -1,0 +1,55 @@
+# What the summaries of a rate share: their checks and the loop over groups.
+
+#' Check the arguments that every summary takes
+#' @param fit,deriv,level Any objects, to be checked.
+#' @return Integer(1), the order.
+#' @noRd
+check_summary <- function(fit, deriv, level) {
+  check_fit(fit)
+  check_level(level)
+  if (length(fit$inputs) > 1L) {
+    abort(
+      "`fit` must have one predictor, but is a surface over ",
+      listed(quoted(names(fit$inputs))), ". Use predict() or gp_draws()."
+    )
+  }
+  check_deriv(fit, check_number(deriv, "deriv", 0, whole = TRUE))
+}
+
+#' Summarise each series and stack the answers in a table
+#' @param fit A `gp_deriv` fit.
+#' @param order Integer(1).
+#' @param summarise Function of a fitted series that returns a list of columns.
+#' @param unfitted List of the same columns, for a group that has no fit.
+#' @param positions Character vector, the columns that hold numeric x.
+#' @noRd
+summary_table <- function(fit, order, summarise, unfitted, positions) {
+  parts <- rep(list(unfitted), length(fit$series))
+  fitted <- fitted_series(fit)
+  parts[fitted] <- lapply(fit$series[fitted], summarise)
+  columns <- stack_columns(parts)
+  columns[positions] <- lapply(
+    columns[positions], input_from_numeric, fit$inputs[[1L]]
+  )
+  rows <- vapply(parts, function(part) length(part[[1L]]), 0L)
+  new_table(fit, columns, series = rep(seq_along(parts), rows), orders = order)
+}
+
+#' Columns of missing numbers
+#' @param names Character vector.
+#' @param n Integer(1), their length.
+#' @noRd
+missing_columns <- function(names, n = 1L) {
+  stats::setNames(rep(list(rep(NA_real_, n)), length(names)), names)
+}
+
+#' Evenly spaced points in each of some cells, their ends included
+#' @param left,right Numeric vectors, the cells' ends.
+#' @param parts Integer(1), into how many parts each cell is cut.
+#' @return A matrix with a column for each cell.
+#' @noRd
+subdivide <- function(left, right, parts) {
+  inner <- outer(seq_len(parts - 1L) / parts, right - left) +
+    rep(left, each = parts - 1L)
+  unname(rbind(left, inner, right))
+}
