@@ -61,14 +61,11 @@ gp_contrast <- function(fit, a, b, newdata = NULL, deriv = 1,
   )
 }
 
-#' The fitted series on each side of a contrast
+#' The fitted series on each side of a contrast, named by their positions
 #' @param fit A `gp_deriv` fit.
 #' @param a,b Any objects, to be checked.
 #' @noRd
 contrast_sides <- function(fit, a, b) {
-  if (is.null(fit$group)) {
-    abort("`fit` must have groups to compare. Fit it as `y ~ x | group`.")
-  }
   a <- match_groups(fit, a, "a")
   b <- match_groups(fit, b, "b")
   if (any(a %in% b)) {
@@ -77,15 +74,22 @@ contrast_sides <- function(fit, a, b) {
       found(as.character(fit$group$values[intersect(a, b)])), "."
     )
   }
-  list(fit$series[a], fit$series[b])
+  series <- stats::setNames(fit$series, seq_along(fit$series))
+  list(series[a], series[b])
 }
 
 #' The series of some groups, each once
-#' @param fit A `gp_deriv` fit with groups.
+#' @param fit A `gp_deriv` fit.
 #' @param groups Any object, to be checked.
 #' @param name Character(1), the argument's name.
 #' @noRd
 match_groups <- function(fit, groups, name) {
+  if (is.null(fit$group)) {
+    abort(
+      quoted(name), " names groups, but the fit has none. Fit them as in ",
+      "`y ~ x | group`."
+    )
+  }
   values <- as.character(fit$group$values)
   if (is.atomic(groups)) groups <- unique(as.character(groups))
   index <- if (is.character(groups)) match(groups, values)
@@ -126,7 +130,8 @@ shared_range <- function(sides) {
 #' @noRd
 shared_x <- function(sides) {
   shared <- shared_range(sides)
-  x <- unlist(lapply(do.call(c, sides), function(series) series$data$x))
+  x <- lapply(do.call(c, sides), function(series) series$data$x)
+  x <- unlist(x, use.names = FALSE)
   sort(unique(x[x >= shared[1L] & x <= shared[2L]]))
 }
 
@@ -184,7 +189,7 @@ contrast_moments <- function(fit, sides, x, order) {
 #' @noRd
 side_moments <- function(fit, side, x, order) {
   k <- length(side)
-  each <- stack_columns(lapply(side, function(series) {
+  each <- stack_columns(lapply(unname(side), function(series) {
     series_marginals(fit, series, x, order)
   }))
   estimates <- matrix(each$estimate, ncol = k)
@@ -219,8 +224,8 @@ contrast_band <- function(fit, sides, moments, order, level, uniform,
   grids <- lapply(members, series_grid, shared_range(sides), density)
   grid <- grids[[which.max(lengths(grids))]]
   on_grid <- contrast_moments(fit, sides, grid, order)
-  # Ordered by their data, so that swapping `a` and `b` mirrors the band.
-  rank <- order(vapply(members, function(series) series$data$y[1L], 0))
+  # In the fit's order, so that swapping `a` and `b` mirrors the band.
+  rank <- order(as.integer(names(members)))
   weights <- rep(c(1, -1) / lengths(sides), lengths(sides))
   largest <- largest_deviations(
     members[rank], weights[rank], new_query(grid, order), on_grid

@@ -1,0 +1,259 @@
+# The plot of a curve and its derivatives.
+
+#' The figure for a fit with one predictor
+#' @param fit A `gp_deriv` fit.
+#' @param shown Integer vector, the series to show.
+#' @param deriv,level,reference,over,unit As in autoplot(); `deriv` and `over`
+#'   are yet to be checked.
+#' @noRd
+curve_plot <- function(fit, shown, deriv, level, reference, over, unit) {
+  input <- fit$inputs[[1L]]
+  many <- length(shown) > 4L
+  if (is.null(deriv)) deriv <- pmin(if (many) 1L else 0:1, max_order(fit))
+  orders <- sort(unique(check_deriv(fit, deriv)))
+  if (!is.null(over)) {
+    over <- input_to_numeric(check_interval(over, "over"), input, "over")
+  }
+  rates <- orders[orders > 0L]
+  references <- ifelse(orders == c(rates, 0L)[1L], reference, 0)
+  references[orders == 0L & length(rates) > 0L] <- NA
+  if (length(rates) == 0L && reference == 0) references <- NA_real_
+  titles <- panel_titles(fit, orders, unit)
+  parts <- lapply(fit$series[shown], function(series) {
+    series_layers(fit, series, orders, references, level, over, length(shown))
+  })
+  frame <- function(name) {
+    layer_frame(fit, lapply(parts, `[[`, name), shown, titles)
+  }
+  words <- if (identical(rates, 1L) && reference == 0) {
+    c("Credible rise", "Credible fall")
+  } else {
+    c("Credibly above the dashed line", "Credibly below")
+  }
+  ggplot2::ggplot() +
+    curve_layers(frame, level, words, if (many) 0.5 else 0.8) +
+    curve_facets(length(shown), length(orders), !is.null(fit$group)) +
+    ggplot2::labs(
+      x = axis_title(input), y = if (many && length(orders) == 1L) titles
+    )
+}
+
+#' The axis title of each order
+#' @inheritParams curve_plot
+#' @param orders Integer vector.
+#' @noRd
+panel_titles <- function(fit, orders, unit) {
+  names <- c(
+    fit$response, if (is.na(fit$log_base)) "Rate" else "Relative rate",
+    "Acceleration", paste("Derivative", 3:20)
+  )
+  if (!fit$log_base %in% c(NA, exp(1))) names[2L] <- "Rate"
+  with_unit(names[orders + 1L], trimws(paste(unit, rate_unit(fit, orders))))
+}
+
+#' What each layer shows of one series
+#' @inheritParams panel_titles
+#' @param series List, a fitted series.
+#' @param references Numeric vector, one for each order, NA for none.
+#' @param over NULL or numeric(2).
+#' @param panels Integer(1), the number of series in the figure.
+#' @return A list of layers, each NULL or a list of columns with `panel`.
+#' @noRd
+series_layers <- function(fit, series, orders, references, level, over,
+                          panels) {
+  ends <- series_range(series)
+  if (is.null(over)) over <- ends
+  grid <- series_grid(series, over)
+  x <- seq(over[1L], over[2L], length.out = max(length(grid), 300L))
+  curves <- Map(
+    function(order, reference) {
+      curve_columns(fit, series, order, reference, level, grid, x)
+    },
+    orders, references
+  )
+  if (orders[1L] == 0L && length(orders) > 1L) {
+    curves[[1L]]$periods <- curves[[2L]]$periods
+  }
+  by_panel <- function(columns) {
+    stack_columns(Map(in_panel, columns, seq_along(orders)))
+  }
+  beyond <- c(over[1L] < ends[1L], over[2L] > ends[2L])
+  outside <- list(
+    x = c(over[1L], max(over[1L], ends[2L]))[beyond],
+    xmax = c(min(over[2L], ends[1L]), over[2L])[beyond]
+  )
+  list(
+    bands = by_panel(lapply(curves, `[[`, "bands")),
+    periods = by_panel(lapply(curves, period_paths)),
+    outside = by_panel(rep(list(outside), length(orders))),
+    lines = by_panel(lapply(references, function(y) list(y = y[!is.na(y)]))),
+    points = in_panel(series_points(series, over, 0L %in% orders, panels), 1L)
+  )
+}
+
+#' Columns with the number of their panel
+#' @param columns List of vectors of one length.
+#' @param panel Integer(1).
+#' @noRd
+in_panel <- function(columns, panel) {
+  c(columns, list(panel = rep(panel, length(columns[[1L]]))))
+}
+
+#' The adjusted data within a range, thinned
+#' @inheritParams series_layers
+#' @param wanted Logical(1), FALSE for no points.
+#' @noRd
+series_points <- function(series, over, wanted, panels) {
+  x <- series$data$x
+  rows <- if (wanted) which(x >= over[1L] & x <= over[2L])
+  y <- series$data$y - adjust_effect(series)
+  thin_points(x[rows], y[rows], 5000 / sqrt(panels))
+}
+
+#' One order's bands and periods, in the user's units
+#' @inheritParams series_layers
+#' @param order Integer(1).
+#' @param reference Numeric(1), NA for no periods.
+#' @param grid Numeric vector, where the simultaneous band must hold.
+#' @param x Numeric vector, where to draw.
+#' @noRd
+curve_columns <- function(fit, series, order, reference, level, grid, x) {
+  scale <- per_factor(fit, order)
+  values <- lapply(series_marginals(fit, series, x, order, level), `*`, scale)
+  multiplier <- band_multiplier(fit, series, order, level, grid)
+  radius <- multiplier * values$std.error
+  list(
+    bands = list(
+      x = x, y = values$estimate, low = values$conf.low,
+      high = values$conf.high, lowest = values$estimate - radius,
+      highest = values$estimate + radius
+    ),
+    periods = if (!is.na(reference)) {
+      series_periods(
+        fit, series, order, reference / scale, level, grid, multiplier
+      )
+    }
+  )
+}
+
+#' The pieces of a curve that lie in its periods
+#' @param curve List, from curve_columns().
+#' @noRd
+period_paths <- function(curve) {
+  periods <- curve$periods
+  drawn <- curve$bands$x
+  inside <- which(findInterval(drawn, c(rbind(periods$from, periods$to), Inf)) %%
+                    2L == 1L)
+  x <- c(periods$from, drawn[inside], periods$to, numeric())
+  piece <- findInterval(x, c(periods$from, Inf))
+  list(
+    x = x, y = stats::approx(drawn, curve$bands$y, x, ties = "ordered")$y,
+    piece = piece, direction = as.character(periods$direction[piece])
+  )
+}
+
+#' One layer's data for every series
+#' @inheritParams curve_plot
+#' @param parts List of column lists, one for each series shown.
+#' @param titles Character vector, the panels' titles.
+#' @noRd
+layer_frame <- function(fit, parts, shown, titles) {
+  columns <- stack_columns(parts)
+  rows <- vapply(parts, function(part) length(part$panel), 0L)
+  columns$series <- facet_groups(fit, rep(shown, rows), shown)
+  columns$panel <- factor(columns$panel, seq_along(titles), titles)
+  across <- intersect(names(columns), c("x", "xmax"))
+  columns[across] <- lapply(columns[across], axis_values, fit$inputs[[1L]])
+  new_frame(columns)
+}
+
+#' The layers and their scales, from back to front
+#' @param frame Function that gives a layer's data frame by name.
+#' @param level Numeric(1).
+#' @param words Character(2), the legend's words for above and below.
+#' @param width Numeric(1), the width of the line.
+#' @noRd
+curve_layers <- function(frame, level, words, width) {
+  aes <- ggplot2::aes
+  bands <- frame("bands")
+  fills <- c(inner = "#9FB1C1", outer = "#D9E1E8", outside = "#F7F0DC")
+  labels <- c(
+    inner = paste0(100 * level, "% pointwise"),
+    outer = paste0(100 * level, "% simultaneous"), outside = "Extrapolation"
+  )
+  unless_empty <- function(name, layer) {
+    data <- frame(name)
+    if (nrow(data) > 0L) layer(data)
+  }
+  list(
+    unless_empty("outside", function(data) {
+      ggplot2::geom_rect(
+        aes(xmin = .data$x, xmax = .data$xmax, fill = "outside"), data,
+        ymin = -Inf, ymax = Inf
+      )
+    }),
+    unless_empty("points", points_layer),
+    ggplot2::geom_ribbon(
+      aes(.data$x, ymin = .data$lowest, ymax = .data$highest, fill = "outer"),
+      bands,
+      alpha = 0.75
+    ),
+    ggplot2::geom_ribbon(
+      aes(.data$x, ymin = .data$low, ymax = .data$high, fill = "inner"), bands,
+      alpha = 0.75
+    ),
+    unless_empty("lines", function(data) {
+      ggplot2::geom_hline(
+        aes(yintercept = .data$y), data,
+        linetype = "dashed", colour = "grey30", linewidth = 0.4
+      )
+    }),
+    ggplot2::geom_line(aes(.data$x, .data$y), bands, linewidth = 0.6 * width),
+    unless_empty("periods", function(data) period_layer(data, words, width)),
+    ggplot2::scale_fill_manual(
+      NULL,
+      values = fills, labels = function(key) unname(labels[key]),
+      guide = ggplot2::guide_legend(order = 1L)
+    )
+  )
+}
+
+#' The coloured pieces of line and their scale
+#' @param periods Data frame, of period_paths().
+#' @inheritParams curve_layers
+#' @noRd
+period_layer <- function(periods, words, width) {
+  list(
+    ggplot2::geom_line(
+      ggplot2::aes(
+        .data$x, .data$y,
+        group = .data$piece, colour = .data$direction
+      ),
+      periods,
+      linewidth = width
+    ),
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = plot_colours,
+      labels = function(key) words[match(key, names(plot_colours))]
+    )
+  )
+}
+
+#' Orders in rows and a few groups in columns, or else a wrapped panel each
+#' @param groups,orders Integer(1), how many of each are shown.
+#' @param grouped Logical(1), whether the fit has groups.
+#' @noRd
+curve_facets <- function(groups, orders, grouped) {
+  panel <- ggplot2::vars(.data$panel)
+  series <- ggplot2::vars(.data$series)
+  if (groups <= 4L) {
+    columns <- if (grouped) series
+    ggplot2::facet_grid(panel, columns, scales = "free_y", switch = "y")
+  } else if (orders == 1L) {
+    ggplot2::facet_wrap(series)
+  } else {
+    across <- orders * ceiling(sqrt(groups / orders))
+    ggplot2::facet_wrap(c(series, panel), ncol = across, scales = "free_y")
+  }
+}

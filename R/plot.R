@@ -1,0 +1,195 @@
+#' Plot a fit
+#'
+#' The curve over the data, and its rate below, each with a pointwise and a
+#' simultaneous band. `plot()` draws the figure; `autoplot()` returns it
+#' undrawn, to be changed with \pkg{ggplot2} or saved with [ggplot2::ggsave()].
+#'
+#' The line is coloured in the periods of [gp_periods()]: a derivative in its
+#' own, and the curve in those of the lowest derivative shown. The data are
+#' shown less the `adjust` terms, as the curve describes them. Past 5,000 rows,
+#' points that would overlap are drawn once, darker where there are more, so
+#' outliers stay visible. Beyond the data the background is shaded.
+#'
+#' Up to four groups get a column each. More get a panel each, by default of the
+#' rate alone, and the caption says so if only the first 60 are shown.
+#'
+#' A surface of two predictors is drawn as a map, with arrows up its gradient:
+#' faint where no partial derivative's pointwise interval excludes zero. The
+#' dashed outline encloses the data. Give `deriv = c(x1 = 1)` to map a partial
+#' derivative instead.
+#'
+#' `type = "diagnostics"` shows the whitened residuals (see
+#' [summary.gp_deriv()]), their autocorrelation and normal quantiles, the
+#' candidates' weights and the fit's resolution, pooled over `groups`.
+#'
+#' @param x,object A fit from [gp_deriv()].
+#' @param ... For `plot()`, the arguments of `autoplot()`. Otherwise empty.
+#' @param deriv Whole numbers, the orders to show; by default 0 and 1. For a
+#'   surface, one order as in [predict.gp_deriv()].
+#' @param type `"fit"` or `"diagnostics"`.
+#' @param level A number between 0 and 1, the bands' credible level.
+#' @param reference A number: the dashed line that the lowest derivative shown
+#'   is compared with. Higher ones are compared with zero.
+#' @param over `NULL` for the range of the data, or two values of the predictor:
+#'   the range to show, over which the simultaneous band then holds.
+#' @param groups `NULL`, or a vector of values of the group column to show.
+#' @param unit `NULL`, or a string: the response's unit for the axes, such as
+#'   `"mm"`.
+#' @return A ggplot, invisibly from `plot()`.
+#' @examples
+#' fit <- gp_deriv(co2)
+#' plot(fit, unit = "ppm")
+#' plot(fit, deriv = 1:2, reference = 1.2, over = c(1959, 2000))
+#' plot(fit, type = "diagnostics")
+#' @export
+plot.gp_deriv <- function(x, ...) {
+  figure <- autoplot.gp_deriv(x, ...)
+  print(figure)
+  invisible(figure)
+}
+
+#' @importFrom ggplot2 autoplot .data
+#' @export
+ggplot2::autoplot
+
+#' @rdname plot.gp_deriv
+#' @export
+autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
+                              level = 0.95, reference = 0, over = NULL,
+                              groups = NULL, unit = NULL) {
+  check_fit(object)
+  check_no_dots(...)
+  check_choice(type, c("fit", "diagnostics"), "type")
+  check_level(level)
+  check_number(reference, "reference")
+  if (!is.null(unit) && !(is.character(unit) && length(unit) == 1L)) {
+    abort("`unit` must be one string, such as \"mm\", not ", found(unit), ".")
+  }
+  chosen <- plotted_series(object, groups)
+  if (type == "diagnostics") {
+    return(diagnostics_plot(object, chosen))
+  }
+  shown <- utils::head(chosen, 60L)
+  figure <- if (length(object$inputs) > 1L) {
+    surface_plot(object, shown, deriv, level, over, unit)
+  } else {
+    curve_plot(object, shown, deriv, level, reference, over, unit)
+  }
+  wanted <- if (is.null(groups)) length(object$series) else length(chosen)
+  figure + plot_theme() +
+    ggplot2::labs(caption = plot_caption(object, length(shown), wanted))
+}
+
+#' The series that a plot is asked for
+#' @param fit A `gp_deriv` fit.
+#' @param groups autoplot()'s argument, to be checked.
+#' @noRd
+plotted_series <- function(fit, groups) {
+  if (!is.null(groups)) {
+    return(match_groups(fit, groups, "groups"))
+  }
+  if (length(fitted_series(fit)) == 0L) {
+    abort("No group could be fitted. glance(fit) gives the reasons.")
+  }
+  fitted_series(fit)
+}
+
+#' What a plot leaves out, or NULL
+#' @param fit A `gp_deriv` fit.
+#' @param shown,wanted Integer(1), numbers of groups.
+#' @noRd
+plot_caption <- function(fit, shown, wanted) {
+  notes <- c(
+    if (!is.null(fit$adjust)) paste("Adjusted for", fit$adjust$label),
+    if (shown < wanted) paste("Showing", shown, "of", counted(wanted, "group"))
+  )
+  if (length(notes) > 0L) paste(notes, collapse = "\n")
+}
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+plot_colours <- c(above = "#D55E00", below = "#0072B2")
+
+#' The look that all the plots share
+#' @noRd
+plot_theme <- function() {
+  ggplot2::theme_bw() + ggplot2::theme(
+    panel.grid.minor = ggplot2::element_blank(),
+    panel.grid.major = ggplot2::element_line(colour = "grey95"),
+    strip.background = ggplot2::element_blank(),
+    strip.placement = "outside",
+    strip.text.y = ggplot2::element_text(size = 11),
+    legend.position = "bottom",
+    legend.margin = ggplot2::margin(),
+    plot.caption = ggplot2::element_text(colour = "grey40")
+  )
+}
+
+#' A name with its unit in brackets, if it has one
+#' @param name Character vector.
+#' @param unit Character vector, "" for none.
+#' @noRd
+with_unit <- function(name, unit) {
+  ifelse(nzchar(unit), paste0(name, " (", unit, ")"), name)
+}
+
+#' Numeric x in a class that ggplot2 has an axis for
+#' @param x Numeric vector.
+#' @param input List, from new_input().
+#' @noRd
+axis_values <- function(x, input) {
+  if (input$class %in% c("Date", "POSIXct")) input_from_numeric(x, input) else x
+}
+
+#' A predictor's axis title
+#' @inheritParams axis_values
+#' @noRd
+axis_title <- function(input) {
+  plain <- is.na(input$word) || input$class %in% c("Date", "POSIXct")
+  with_unit(input$label, if (plain) "" else paste0(input$word, "s"))
+}
+
+#' The groups of some series, as a factor to facet by
+#' @param fit A `gp_deriv` fit.
+#' @param index Integer vector, a series for each row.
+#' @param shown Integer vector, the series in the plot.
+#' @noRd
+facet_groups <- function(fit, index, shown) {
+  labels <- if (is.null(fit$group)) "" else as.character(fit$group$values)
+  factor(index, shown, labels[shown])
+}
+
+#' Few enough points to draw: one for each occupied cell of a fine lattice
+#' @param x,y Numeric vectors.
+#' @param most Numeric(1), the number of points that need no thinning.
+#' @return A list of `x`, `y` and `opacity`.
+#' @noRd
+thin_points <- function(x, y, most = 5000) {
+  if (length(x) <= most) {
+    return(list(x = x, y = y, opacity = rep(0.6, length(x))))
+  }
+  bin <- function(values, n) {
+    ends <- range(values)
+    as.integer((values - ends[1L]) / max(diff(ends), 1e-300) * (n - 0.5))
+  }
+  rows <- as.integer(1.4 * sqrt(most))
+  cell <- 1L + bin(y, rows) + rows * bin(x, 3L * rows)
+  count <- tabulate(cell, 3L * rows * rows)
+  member <- integer(length(count))
+  member[cell] <- seq_along(cell)
+  kept <- member[count > 0L]
+  opacity <- 0.25 + 0.6 * sqrt(count[count > 0L] / max(count))
+  list(x = x[kept], y = y[kept], opacity = opacity)
+}
+
+#' The layer of data points
+#' @param points Data frame with `x`, `y` and `opacity`.
+#' @noRd
+points_layer <- function(points) {
+  list(
+    ggplot2::geom_point(
+      ggplot2::aes(.data$x, .data$y, alpha = .data$opacity), points,
+      colour = "grey40", shape = 16L, size = if (nrow(points) > 1000) 0.6 else 1.2
+    ),
+    ggplot2::scale_alpha_identity()
+  )
+}

@@ -1,0 +1,98 @@
+# summary() of a fit, and the residual checks that it shares with the plot.
+
+#' @rdname print.gp_deriv
+#' @export
+summary.gp_deriv <- function(object, ...) {
+  check_fit(object)
+  check_no_dots(...)
+  fitted <- fitted_series(object)
+  checks <- stack_columns(lapply(object$series[fitted], function(series) {
+    whitened <- whitened_in_order(series)
+    c(series_scales(object, series), list(
+      residual.sd = sqrt(mean(whitened^2)),
+      autocorrelation = pooled_autocorrelation(list(whitened), 1L)
+    ))
+  }))
+  structure(
+    list(
+      description = describe_fit(object, 3L),
+      candidates = candidate_table(object),
+      coefficients = coefficient_table(object),
+      diagnostics = new_frame(c(group_column(object, fitted), checks)),
+      resolution_unit = object$inputs[[1L]]$unit
+    ),
+    class = "summary.gp_deriv"
+  )
+}
+
+#' @rdname print.gp_deriv
+#' @export
+print.summary.gp_deriv <- function(x, digits = 3, ...) {
+  check_number(digits, "digits", 1, 22, whole = TRUE)
+  writeLines(x$description)
+  candidates <- as.data.frame(x$candidates)
+  shown <- !names(candidates) %in% c(
+    "variance", "share", "timescale", "d", "solver", "nodes", "error", "jitter"
+  )
+  print_section("Candidates, best first", candidates[shown], digits)
+  print_section("Coefficients", x$coefficients, digits)
+  title <- paste0(
+    "Resolution (unit: ", x$resolution_unit, ") and whitened residuals"
+  )
+  print_section(title, x$diagnostics, digits)
+  invisible(x)
+}
+
+#' Print the first rows of a table under a title
+#' @param title Character(1).
+#' @param table Data frame.
+#' @param digits Integer(1).
+#' @noRd
+print_section <- function(title, table, digits) {
+  most <- 12L
+  if (nrow(table) == 0L) {
+    return(invisible())
+  }
+  writeLines(c("", paste0(title, ":")))
+  rows <- utils::head(as.data.frame(table), most)
+  print(rows, digits = digits, row.names = FALSE)
+  if (nrow(table) > most) {
+    writeLines(paste("and", counted(nrow(table) - most, "more row")))
+  }
+}
+
+#' A series' size, degrees of freedom, and resolution in the unit of `per`
+#' @param fit A `gp_deriv` fit.
+#' @param series List, one of its series, fitted or not.
+#' @noRd
+series_scales <- function(fit, series) {
+  scales <- missing_columns(c("df", "resolution"))
+  if (!is.null(series$posterior)) {
+    scales$df <- series$posterior$df
+    scales$resolution <- series$posterior$resolution[1L] / fit$inputs[[1L]]$per
+  }
+  c(nobs = length(series$data$y), scales)
+}
+
+#' The leading candidate's whitened residuals, in order of the first predictor
+#' @param series List, a fitted series.
+#' @noRd
+whitened_in_order <- function(series) {
+  whitened <- cpp_residuals(series$posterior, series$data, 1L)$whitened
+  whitened <- whitened[order(series$data$x[seq_along(whitened)])]
+  whitened[is.finite(whitened)]
+}
+
+#' Autocorrelations about zero, pooled over series
+#' @param residuals List of numeric vectors, each in order.
+#' @param lags Integer(1), the longest lag.
+#' @return A value for each lag from 1, NA if every residual is zero.
+#' @noRd
+pooled_autocorrelation <- function(residuals, lags) {
+  # Zeros between the series keep a lag from reaching across two of them.
+  joined <- unlist(lapply(residuals, c, numeric(lags + 1L)))
+  if (all(joined == 0)) {
+    return(rep(NA_real_, lags))
+  }
+  stats::acf(joined, lags, plot = FALSE, demean = FALSE)$acf[-1L]
+}
