@@ -28,8 +28,9 @@ input_class <- function(values, name) {
 
 #' Explain why values are not numbers, and how to convert them
 #' @inheritParams input_class
+#' @param advice NULL, or character(1) to end the message about text.
 #' @noRd
-abort_not_numbers <- function(values, name) {
+abort_not_numbers <- function(values, name, advice = NULL) {
   if (!is.character(values) && !is.factor(values)) {
     abort(
       quoted(name), " must be numeric, not of class ", class(values)[1L],
@@ -43,7 +44,7 @@ abort_not_numbers <- function(values, name) {
     quoted(name), " must be numeric, but is ",
     if (is.factor(values)) "a factor" else "text", ": row ", row, " holds ",
     found(text[row]), ". Convert it with ",
-    conversion_for(text[row], is.factor(values)), "."
+    conversion_for(text[row], is.factor(values)), ".", advice
   )
 }
 
@@ -239,4 +240,20 @@ check_interval <- function(ends, name) {
     )
   }
   ends
+}
+
+#' One input's column of numeric x
+#' @param j Integer(1), which input.
+#' @param x Numeric vector, or matrix with a column for each input.
+#' @noRd
+input_column <- function(j, x) if (is.matrix(x)) x[, j] else x
+
+#' Columns of numeric x as the core takes them: a vector, or else a matrix
+#' @param columns List of numeric vectors, one for each input.
+#' @noRd
+bind_inputs <- function(columns) {
+  if (length(columns) == 1L) {
+    return(columns[[1L]])
+  }
+  matrix(unlist(columns, use.names = FALSE), ncol = length(columns))
 }

@@ -95,13 +95,22 @@ rate_unit <- function(fit, orders) {
   substring(words, 2L)
 }
 
-#' The core's query for one order at every x
+#' The core's query for every x at the first order, then at the next, and so on
 #' @param x Numeric vector, or matrix with a column for each input.
-#' @param order Integer, one for each input.
-#' @param adjust NULL, or the matrix of adjustment columns at `x`.
+#' @param orders The orders; one order of a surface may be a vector.
+#' @param adjust NULL, or for one order the `adjust` matrix at `x`.
 #' @noRd
-new_query <- function(x, order, adjust = NULL) {
-  deriv <- rep(as.integer(order), each = NROW(x), length.out = length(x))
+new_query <- function(x, orders, adjust = NULL) {
+  deriv <- rep(as.integer(orders), each = NROW(x))
+  x <- repeat_rows(x, length(orders) / NCOL(x))
   dim(deriv) <- dim(x)
   list(x = x, deriv = deriv, adjust = adjust)
+}
+
+#' A vector or matrix stacked on itself
+#' @param x NULL, a vector or a matrix.
+#' @param times Integer(1).
+#' @noRd
+repeat_rows <- function(x, times) {
+  if (times == 1L) x else take_rows(x, rep.int(seq_len(NROW(x)), times))
 }

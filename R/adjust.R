@@ -1,0 +1,129 @@
+# The `adjust` terms as columns that are zero where predict() describes f.
+
+#' Check `adjust` and expand it
+#' @param adjust Any object, to be checked.
+#' @return NULL if there are no terms, else a list of its `label` and its
+#'   `terms` object, which holds no environment.
+#' @noRd
+read_adjust <- function(adjust) {
+  if (is.null(adjust)) {
+    return(NULL)
+  }
+  if (!inherits(adjust, "formula") || length(adjust) != 2L ||
+        "." %in% all.vars(adjust)) {
+    abort(
+      "`adjust` must be a one-sided formula that names its terms, such as ",
+      "~ harmonics(year, 1) + wind, not ",
+      if (is.call(adjust)) deparse1(adjust) else found(adjust), "."
+    )
+  }
+  terms <- stats::terms(adjust)
+  if (!is.null(attr(terms, "offset"))) {
+    abort("`adjust` cannot hold an offset(). Subtract it from the response.")
+  }
+  if (length(attr(terms, "term.labels")) == 0L) {
+    return(NULL)
+  }
+  environment(terms) <- NULL
+  # The trend holds the constant, so every factor keeps a reference level.
+  attr(terms, "intercept") <- 1L
+  list(label = deparse1(adjust[[2L]]), terms = terms)
+}
+
+#' One variable of `adjust` as a factor, or as plain numbers
+#' @param values A vector or matrix.
+#' @param label Character(1), its name.
+#' @noRd
+adjust_column <- function(values, label) {
+  if (is.character(values)) {
+    like_number <- grepl("^ *[-+]?[0-9]*[.,]?[0-9]+ *$", values, useBytes = TRUE)
+    if (sum(like_number) > sum(!is.na(values)) / 2) {
+      abort_not_numbers(values, label, " For categories, use factor().")
+    }
+  }
+  if (is.character(values) || is.logical(values) || is.factor(values)) {
+    return(as.factor(values))
+  }
+  if (is.matrix(values)) unclass(values) else as.double(values)
+}
+
+#' Learn from one series' rows how to build its columns
+#' @param adjust List, from read_adjust(), with its `variables`.
+#' @param columns List, the values of those variables.
+#' @return A list: the `levels` of each factor, and the `reference` row, with
+#'   harmonics at zero, numbers at their means and factors at their first level.
+#' @noRd
+adjust_design <- function(adjust, columns) {
+  levels <- lapply(Filter(is.factor, columns), function(f) levels(factor(f)))
+  single <- names(levels)[lengths(levels) < 2L]
+  if (length(single) > 0L) {
+    abort(
+      "`adjust` term ", listed(quoted(single)), " has the same value in every ",
+      "row, so its effect cannot be estimated. Drop it."
+    )
+  }
+  typical <- Map(function(values, variable) {
+    if (is.factor(values)) {
+      levels[[variable$label]][1L]
+    } else if (variable$cyclic) {
+      0 * take_rows(values, 1L)
+    } else if (is.matrix(values)) {
+      t(colMeans(values))
+    } else {
+      mean(values)
+    }
+  }, columns, adjust$variables)
+  list(levels = levels, reference = expand_terms(adjust, typical, levels))
+}
+
+#' The model matrix of the `adjust` terms, with treatment contrasts
+#' @inheritParams adjust_design
+#' @param levels Named list, the levels of each factor.
+#' @noRd
+expand_terms <- function(adjust, columns, levels) {
+  for (label in names(levels)) {
+    values <- factor(columns[[label]], levels[[label]])
+    unseen <- unique(columns[[label]][is.na(values)])
+    if (length(unseen) > 0L) {
+      abort(
+        quoted(label), " has the level ", found(as.character(unseen)),
+        " in `newdata`, but the fit saw only ", found(levels[[label]]), "."
+      )
+    }
+    stats::contrasts(values) <- "contr.treatment"
+    columns[[label]] <- values
+  }
+  frame <- new_frame(columns)
+  attr(frame, "terms") <- adjust$terms
+  expanded <- stats::model.matrix(adjust$terms, frame)
+  dimnames(expanded) <- list(NULL, colnames(expanded))
+  expanded[, -1L, drop = FALSE]
+}
+
+#' The core's `adjust` matrix for some rows of one series
+#' @inheritParams adjust_design
+#' @param design List, from adjust_design().
+#' @noRd
+adjust_matrix <- function(adjust, columns, design) {
+  numbers <- !names(columns) %in% names(design$levels)
+  for (label in names(Filter(is.factor, columns[numbers]))) {
+    abort_not_numbers(columns[[label]], label)
+  }
+  expanded <- expand_terms(adjust, columns, design$levels)
+  for (j in which(design$reference != 0)) {
+    expanded[, j] <- expanded[, j] - design$reference[j]
+  }
+  expanded
+}
+
+#' What the `adjust` terms add to each fitted row of a series
+#' @param series List, an element of a fit's `series` that has a posterior.
+#' @noRd
+adjust_effect <- function(series) {
+  columns <- series$data$adjust
+  if (is.null(columns)) {
+    return(numeric(length(series$data$y)))
+  }
+  means <- cpp_coefficients(series$posterior)$mean
+  drop(columns %*% utils::tail(means, ncol(columns)))
+}

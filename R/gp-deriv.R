@@ -1,0 +1,117 @@
+#' Estimate a curve and its derivatives
+#'
+#' Fits `y = f(x) + noise` with a Gaussian-process prior on `f`. One fit gives
+#' the curve, its rate and higher derivatives, each with credible bands. The
+#' default needs no tuning and does not depend on the units of `x` or `y`: it
+#' averages over kernels, their parameters and models of correlated noise.
+#'
+#' # Predictors and units
+#'
+#' A predictor may be numeric, a `Date`, a `POSIXct` or a `difftime`, and comes
+#' back in that class. Rows may be unsorted, unevenly spaced and tied.
+#' Estimation needs at least 3 distinct values of x, and 3 more rows than there
+#' are trend and `adjust` coefficients.
+#'
+#' With a transformed predictor such as `log(x)` or `scale(x)`, derivatives are
+#' with respect to the transformed value, and tables and ranges of x are on that
+#' scale. Only `newdata` holds the original `x`, which goes through the
+#' transformation as it was at the fit.
+#'
+#' A `ts` is fitted against a predictor named `time`, which is in years if the
+#' series is monthly or quarterly or starts between 1000 and 3000. If it has a
+#' frequency, and at least two cycles and 8 values, its season (up to six
+#' harmonics) is the default `adjust`.
+#'
+#' A cycle that the sampling aliases exactly looks like a slower one, and no
+#' band can show that.
+#'
+#' # Groups
+#'
+#' `y ~ x | group` fits each group as if it were alone. Each has a status, which
+#' [glance()] shows: `"ok"`, `"constant"` (y has one value), `"empty"`, or
+#' `"failed: "` and the reason. A failed group gives a warning and `NA` results,
+#' and stops no other. If you have set a parallel [future::plan()] and have the
+#' future.apply package, groups run on its workers, with identical results.
+#'
+#' # Parameters
+#'
+#' The prior covariance is `variance` times the kernel. `sigma2` is the variance
+#' of the estimated noise, white plus correlated, without `se`. Liu and Li's
+#' `lambda` is `sigma2 / (n * variance)`, so at most two of the three can be
+#' fixed, and a ridge penalty is `n * lambda`. [gpderiv-method] has the default
+#' priors and the limits of each solver.
+#'
+#' @param formula A formula: `y ~ x`, `y ~ x | group` for a fit to each group,
+#'   or `z ~ x1 + x2` for a surface. A `ts` may stand for formula and data.
+#' @param data A data frame or list. Variables that it lacks are looked up where
+#'   the formula was written.
+#' @param ... Must be empty, so that every later argument is named in full.
+#' @param kernel A [kernel][kernels] or a list of candidates. `NULL` is a set of
+#'   kernels that all have at least two derivatives.
+#' @param trend The polynomial mean, which has a flat prior and is part of `f`:
+#'   `"linear"`, `"constant"`, `"quadratic"` or `"none"`.
+#' @param noise `"white"` is independent noise. `"ar1"` adds a continuous-time
+#'   AR(1) process to it, and `"longmemory"` a sum of them that follows a power
+#'   law. `"auto"` weighs those three, and is `"white"` for a surface. `"none"`
+#'   interpolates.
+#' @param se The known one-sigma error of each row, or one for all, looked up in
+#'   `data`. Its square adds to the variance of the estimated noise.
+#' @param adjust A one-sided formula of terms that are fitted jointly and left
+#'   out of `f`: [harmonics()], covariates, factors, and steps such as
+#'   `I(year > 1989)`. `~ 0` turns off the season of a `ts`.
+#' @param method `"bayes"` averages over candidates and hyperparameters. `"eb"`
+#'   (empirical Bayes) plugs in the best.
+#' @param select How `"eb"` picks among candidates: by `"evidence"`, the
+#'   marginal likelihood, or by `"loo"`, the leave-one-out error.
+#' @param lambda,sigma2 `NULL` estimates the parameter, a number fixes it, and
+#'   [bounds()] limits the search.
+#' @param prior `NULL`, or for `"bayes"` a list of [priors] named `sigma2` or
+#'   `lambda`.
+#' @param per The unit of x that rates are given in. A number is a multiple of
+#'   x's own unit, such as `100` for per century when x is in years. For times
+#'   it may be a `difftime` or a word from `"millisecond"` to `"century"`, as
+#'   listed in [harmonics()]; a `"year"` is 365.25 days. Dates default to days
+#'   and date-times to seconds. For a surface, values may be named by input.
+#' @param subset,na.action Which rows to use, and a function for those with
+#'   missing values, as in [lm()].
+#' @param control Numerical settings, from [gp_control()].
+#' @return An object of class `gp_deriv`. It is plain data, which can be saved
+#'   or sent to another process. Read it with [predict()][predict.gp_deriv()],
+#'   [plot()][plot.gp_deriv()], [gp_average()], [gp_periods()], [gp_peak()],
+#'   [gp_hyper()] and the usual [model methods][gp_deriv-methods].
+#' @references Liu, Z. and Li, M. (2022). Optimal plug-in Gaussian processes for
+#'   modelling derivatives. \doi{10.48550/arXiv.2210.11626}
+#' @examples
+#' # The growth of carbon dioxide at Mauna Loa, with its season set aside
+#' fit <- gp_deriv(co2)
+#' fit
+#' predict(fit, c(1960, 1980, 1995), deriv = 1)
+#'
+#' # A fit to each tree, with rates per year from ages in days
+#' trees <- gp_deriv(circumference ~ age | Tree, Orange, per = 365.25)
+#' predict(trees, 700, deriv = 1)
+#' @export
+gp_deriv <- function(formula, data = NULL, ..., kernel = NULL, trend = "linear",
+                     noise = "auto", se = NULL, adjust = NULL,
+                     method = "bayes", select = "evidence", lambda = NULL,
+                     sigma2 = NULL, prior = NULL, per = NULL, subset = NULL,
+                     na.action = getOption("na.action"), # nolint: object_name.
+                     control = gp_control()) {
+  check_no_dots(...)
+  source <- read_source(formula, substitute(formula), data, parent.frame())
+  adjust <- read_adjust(if (is.null(adjust)) source$season else adjust)
+  frame <- model_frame(source, substitute(se), adjust, substitute(subset))
+  fit <- new_fit(match.call(), source, frame, adjust, per)
+  fit$kernels <- if (is.null(kernel)) {
+    default_candidates(length(fit$inputs) > 1L)
+  } else {
+    as_candidates(kernel)
+  }
+  fit$model <- new_model(
+    fit$kernels, fit$inputs, trend, noise, method, select, lambda, sigma2,
+    prior, control
+  )
+  fit$trend <- trend
+  fit$control <- unclass(control)
+  complete_fit(fit, drop_missing(frame, na.action))
+}

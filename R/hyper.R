@@ -1,0 +1,60 @@
+#' The candidates of a fit and their hyperparameters
+#'
+#' A candidate is a kernel with a noise model. Its parameters are shown at their
+#' empirical-Bayes optimum, around which `method = "bayes"` averages. Noise
+#' models that were screened out have no rows.
+#'
+#' @param fit A fit from [gp_deriv()].
+#' @return A data frame with a row for each candidate, best first within each
+#'   group:
+#'   * `kernel` and `noise`: their names.
+#'   * `lambda`, `sigma2` and `variance`: see [gp_deriv()].
+#'   * `lengthscale`, in the units of x whatever `per` is; for a surface,
+#'     `lengthscale_<input>` for each input.
+#'   * `share`: the correlated part of `sigma2`.
+#'   * `timescale`: the correlation time of `"ar1"` noise, in the units of x.
+#'   * `d`: the memory parameter of `"longmemory"` noise.
+#'   * `logLik`: the marginal log-likelihood, restricted if there are trend or
+#'     `adjust` terms.
+#'   * `loo`: the mean squared leave-one-out error.
+#'   * `weight`: the candidate's share of the posterior.
+#'
+#'   A parameter that a candidate lacks is `NA`.
+#' @examples
+#' gp_hyper(gp_deriv(LakeHuron))
+#' @export
+gp_hyper <- function(fit) candidate_table(check_fit(fit), loo = TRUE)
+
+#' gp_hyper(), by default without the costly `loo`
+#' @param fit A `gp_deriv` fit.
+#' @param loo Logical(1).
+#' @noRd
+candidate_table <- function(fit, loo = FALSE) {
+  labels <- vapply(fit$kernels, `[[`, "", "label")
+  scale_names <- paste0(
+    "lengthscale", if (length(fit$inputs) > 1L) paste0("_", names(fit$inputs))
+  )
+  series_table(fit, function(series) {
+    candidates <- series$posterior$candidates
+    scales <- lapply(seq_along(scale_names), input_column, candidates$lengthscale)
+    c(
+      list(kernel = labels[candidates$kernel]),
+      candidates[c("noise", "lambda", "sigma2", "variance")],
+      stats::setNames(scales, scale_names),
+      candidates[c("share", "timescale", "d", "logLik")],
+      if (loo) list(loo = loo_errors(series)),
+      candidates["weight"]
+    )
+  })
+}
+
+#' The mean squared leave-one-out error of each candidate
+#' @param series List, an element of a fit's `series` that has a posterior.
+#' @noRd
+loo_errors <- function(series) {
+  errors <- series$posterior$candidates$loo
+  for (i in which(is.na(errors))) {
+    errors[i] <- mean(cpp_residuals(series$posterior, series$data, i)$loo^2)
+  }
+  errors
+}

@@ -1,0 +1,152 @@
+#' Model methods for a fit
+#'
+#' Fitted values, residuals and simulations include the `adjust` terms, and have
+#' the rows of the data in their order. Under `na.action = na.exclude` dropped
+#' rows come back as `NA`, as do the rows of a group that failed.
+#'
+#' @param object,x A fit from [gp_deriv()].
+#' @param type `"response"` is y minus its fitted value. `"loo"` is y minus its
+#'   prediction from all other rows. `"whitened"` is the standardised error of
+#'   predicting each row from those before it, which should look like
+#'   independent standard normal noise. The last two are for the leading
+#'   candidate at its empirical-Bayes optimum.
+#' @param nsim A whole number: how many data sets to simulate.
+#' @param seed `NULL`, or a seed to use while leaving R's generator as it was.
+#' @param formula. A change to the formula, as in [update.formula()].
+#' @param evaluate `TRUE` to fit again, or `FALSE` to return the call.
+#' @param ... For `update()`, arguments of [gp_deriv()] to change. Otherwise
+#'   empty.
+#' @return
+#'   * `fitted()` and `residuals()`: a numeric vector.
+#'   * `simulate()`: a data frame with a column for each new data set, which is
+#'     a posterior draw of the curve and `adjust` terms plus new noise.
+#'   * `logLik()`: the marginal log-likelihood of the leading candidate at its
+#'     optimum, summed over groups. It is restricted, so it compares only fits
+#'     with the same `trend` and `adjust`.
+#'   * `nobs()`: the number of rows used.
+#'   * `formula()`: the formula.
+#'   * `update()`: a new fit.
+#' @seealso [coef.gp_deriv()] for `coef()`, `vcov()` and `confint()`.
+#' @examples
+#' fit <- gp_deriv(dist ~ speed, cars, noise = "white")
+#' head(cbind(cars, fitted = fitted(fit), loo = residuals(fit, "loo")))
+#' head(simulate(fit, nsim = 2, seed = 1))
+#' logLik(update(fit, kernel = kernel_se()))
+#' @name gp_deriv-methods
+#' @importFrom stats coef confint fitted formula logLik nobs predict residuals
+#' @importFrom stats simulate update vcov
+NULL
+
+#' @rdname gp_deriv-methods
+#' @export
+fitted.gp_deriv <- function(object, ...) {
+  check_no_dots(...)
+  row_results(check_fit(object), function(series) series_fitted(object, series))
+}
+
+#' @rdname gp_deriv-methods
+#' @export
+residuals.gp_deriv <- function(object, type = "response", ...) {
+  check_no_dots(...)
+  check_choice(type, c("response", "loo", "whitened"), "type")
+  row_results(check_fit(object), function(series) {
+    if (type == "response") {
+      series$data$y - series_fitted(object, series)
+    } else {
+      cpp_residuals(series$posterior, series$data, 1L)[[type]]
+    }
+  })
+}
+
+#' @rdname gp_deriv-methods
+#' @export
+simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
+  check_no_dots(...)
+  check_fit(object)
+  nsim <- check_count(nsim, "nsim")
+  # The convention of stats::simulate(): record the state, or restore it.
+  if (!exists(".Random.seed", globalenv(), inherits = FALSE)) {
+    stats::runif(1L)
+  }
+  state <- get(".Random.seed", globalenv())
+  if (!is.null(seed)) {
+    set.seed(check_number(seed, "seed", whole = TRUE))
+    on.exit(assign(".Random.seed", state, globalenv())) # nolint: object_name.
+  }
+  draws <- row_results(object, function(series) {
+    x <- series$data$x
+    cpp_draws(series$posterior, data_query(series), nsim, NA_integer_) +
+      cpp_noise_draws(series$posterior, x, nsim) +
+      stats::rnorm(NROW(x) * nsim, sd = series_se(series))
+  })
+  colnames(draws) <- paste0("sim_", seq_len(nsim))
+  structure(
+    as.data.frame(draws),
+    seed = if (is.null(seed)) state else structure(seed, kind = as.list(RNGkind()))
+  )
+}
+
+#' @rdname gp_deriv-methods
+#' @export
+logLik.gp_deriv <- function(object, ...) {
+  check_no_dots(...)
+  check_fit(object)
+  trend <- nrow(trend_powers(names(object$inputs), object$model$trend))
+  totals <- rowSums(vapply(object$series[fitted_series(object)], function(one) {
+    best <- one$posterior$candidates
+    coefficients <- trend + length(colnames(one$data$adjust))
+    c(best$logLik[1L], best$parameters[1L] + coefficients, length(one$data$y))
+  }, numeric(3L)))
+  structure(totals[1L], df = totals[2L], nobs = totals[3L], class = "logLik")
+}
+
+#' @rdname gp_deriv-methods
+#' @export
+nobs.gp_deriv <- function(object, ...) check_fit(object)$n
+
+#' @rdname gp_deriv-methods
+#' @export
+formula.gp_deriv <- function(x, ...) as_formula(check_fit(x)$formula, globalenv())
+
+#' @rdname gp_deriv-methods
+#' @export
+update.gp_deriv <- function(object, formula., ..., # nolint: object_name.
+                            evaluate = TRUE) {
+  call <- check_fit(object)$call
+  if (!missing(formula.)) {
+    # A bare call finds its variables where update() is called.
+    call$formula <- bare_call(stats::update(formula(object), formula.))
+  }
+  changes <- match.call(expand.dots = FALSE)$...
+  if (sum(nzchar(names(changes))) < length(changes)) {
+    abort("Every argument that update() changes must be named.")
+  }
+  call[names(changes)] <- changes
+  if (check_flag(evaluate, "evaluate")) eval(call, parent.frame()) else call
+}
+
+#' A result for each row of the data, padded as `na.action` asks
+#' @param fit A `gp_deriv` fit.
+#' @param values Function from a fitted series to a vector or matrix.
+#' @noRd
+row_results <- function(fit, values) {
+  results <- gather_rows(fit, values, fitted_series(fit))
+  unname(stats::naresid(fit$na.action, results))
+}
+
+#' The query for the mean of y at a series' own rows
+#' @param series List, an element of a fit's `series` that has a posterior.
+#' @noRd
+data_query <- function(series) {
+  new_query(series$data$x, integer(NCOL(series$data$x)), series$data$adjust)
+}
+
+#' The posterior mean of y at a series' own rows
+#' @inheritParams row_results
+#' @inheritParams data_query
+#' @noRd
+series_fitted <- function(fit, series) {
+  cpp_marginals(
+    series$posterior, data_query(series), NA_real_, NULL, fit$control$threads
+  )$estimate
+}

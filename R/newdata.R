@@ -1,0 +1,169 @@
+# New rows to evaluate a fit at. `rows` is a list of numeric `x`, the `series`
+# of each row, their number `n`, and for new observations their `se` and
+# `adjust`, a function from a series and some of its rows to the core's matrix.
+
+#' Check `newdata` and convert it to rows
+#' @param fit A `gp_deriv` fit.
+#' @param newdata Any object, to be checked; NULL stands for the fitted rows.
+#' @param observed Logical(1), whether the rows are for new observations.
+#' @noRd
+read_newdata <- function(fit, newdata, observed = FALSE) {
+  if (is.null(newdata)) {
+    return(default_rows(fit, observed))
+  }
+  newdata <- newdata_columns(fit, newdata)
+  x <- newdata_x(fit, newdata)
+  series <- newdata_series(fit, newdata, NROW(x))
+  times <- if (is.null(series)) length(fit$series) else 1L
+  rows <- list(
+    x = repeat_rows(x, times), n = NROW(x) * times,
+    series = if (is.null(series)) rep(seq_len(times), each = NROW(x)) else series
+  )
+  if (observed) observed_rows(fit, newdata, rows, times) else rows
+}
+
+#' The fitted rows, with a row of NA for each that na.exclude() dropped
+#' @inheritParams read_newdata
+#' @noRd
+default_rows <- function(fit, observed) {
+  padded <- function(values) unname(stats::napredict(fit$na.action, values))
+  rows <- lapply(fitted_rows(fit)[c("x", "series")], padded)
+  rows$n <- length(rows$series)
+  if (observed) {
+    rows$se <- padded(gather_rows(fit, series_se))
+    rows$adjust <- function(series, at) series$data$adjust
+  }
+  rows
+}
+
+#' The known error of each row of a series, zero if none was given
+#' @param series List, an element of a fit's `series`.
+#' @noRd
+series_se <- function(series) {
+  se <- series$data$se
+  if (is.null(se)) numeric(length(series$data$y)) else se
+}
+
+#' `newdata` as a list of columns
+#' @inheritParams read_newdata
+#' @noRd
+newdata_columns <- function(fit, newdata) {
+  if (is.list(newdata) && !inherits(newdata, "POSIXlt")) {
+    return(newdata)
+  }
+  if (length(fit$inputs) > 1L || NCOL(newdata) > 1L) {
+    abort(
+      "`newdata` must be a data frame with the predictors (",
+      listed(quoted(names(fit$inputs))), "), not ", found(newdata), "."
+    )
+  }
+  if (inherits(newdata, "ts") &&
+        !isTRUE(all.equal(c(newdata), c(stats::time(newdata))))) {
+    abort(
+      "`newdata` is a ts, which has both times and values. Give ",
+      "time(newdata) or as.numeric(newdata)."
+    )
+  }
+  variables <- all.vars(fit$inputs[[1L]]$expr)
+  stats::setNames(list(newdata), variables[1L])
+}
+
+#' The numeric x of `newdata`
+#' @inheritParams read_newdata
+#' @noRd
+newdata_x <- function(fit, newdata) {
+  newdata <- newdata_columns(fit, newdata)
+  columns <- lapply(fit$inputs, function(input) {
+    x <- input_to_numeric(new_term_values(input, newdata), input, input$label)
+    check_new_rows(is.infinite(x), x, input$label, "finite")
+    x
+  })
+  for (label in names(columns)[-1L]) {
+    check_length(columns[[label]], label, length(columns[[1L]]), "x")
+  }
+  bind_inputs(columns)
+}
+
+#' check_rows(), saying that the rows are those of `newdata`
+#' @inheritParams check_rows
+#' @noRd
+check_new_rows <- function(bad, values, label, rule) {
+  check_rows(bad, values, label, paste(rule, "in `newdata`"))
+}
+
+#' The series of each row of `newdata`, or NULL if it names no groups
+#' @inheritParams read_newdata
+#' @param n Integer(1), the number of rows.
+#' @noRd
+newdata_series <- function(fit, newdata, n) {
+  group <- fit$group
+  if (is.null(group) ||
+        !any(c(group$label, all.vars(group$expr)) %in% names(newdata))) {
+    return(NULL)
+  }
+  values <- new_term_values(group, newdata)
+  check_length(values, group$label, n, "group")
+  index <- match(as.character(values), as.character(group$values))
+  unknown <- unique(values[is.na(index) & !is.na(values)])
+  if (length(unknown) > 0L) {
+    abort(
+      quoted(group$label), " has the group ", found(as.character(unknown)),
+      " in `newdata`, but the fit has ", found(as.character(group$values)), "."
+    )
+  }
+  index
+}
+
+#' Add to rows the `se` and `adjust` terms of new observations. A row that lacks
+#' one of them gets an `se` of NA.
+#' @inheritParams read_newdata
+#' @param rows List, the rows so far.
+#' @param times Integer(1), how many times they repeat `newdata`.
+#' @noRd
+observed_rows <- function(fit, newdata, rows, times) {
+  n <- rows$n / times
+  column <- function(term, role) {
+    values <- new_term_values(term, newdata)
+    check_length(values, term$label, n, role)
+    values <- plain_column(values, term$label, role, n)
+    check_new_rows(is.infinite(values), values, term$label, "finite")
+    repeat_rows(values, times)
+  }
+  se <- if (is.null(fit$se)) numeric(rows$n) else column(fit$se, "se")
+  check_new_rows(se < 0, se, "se", "zero or more")
+  columns <- lapply(fit$adjust$variables, column, "adjust")
+  known <- do.call(stats::complete.cases, c(list(se), unname(columns)))
+  rows$se <- replace(se, !known, NA)
+  rows$adjust <- function(series, at) {
+    if (length(columns) > 0L) {
+      adjust_matrix(fit$adjust, lapply(columns, take_rows, at), series$design)
+    }
+  }
+  rows
+}
+
+#' For each series, the positions of the rows that it can answer
+#' @inheritParams observed_rows
+#' @noRd
+answerable_rows <- function(fit, rows) {
+  index <- rows$series
+  if (anyNA(rows$x) || anyNA(rows$se)) {
+    index[!stats::complete.cases(rows$x, rows$se)] <- NA
+  }
+  positions <- if (is.null(fit$group)) {
+    list(which(!is.na(index)))
+  } else {
+    split_rows(index, length(fit$series))
+  }
+  positions[-fitted_series(fit)] <- list(integer())
+  positions
+}
+
+#' Where some rows stand in a result that repeats all rows for each order
+#' @param at Integer vector of positions.
+#' @param n Integer(1), the number of rows.
+#' @param orders The orders, as from check_deriv().
+#' @noRd
+stacked_positions <- function(at, n, orders) {
+  at + rep(n * (seq_len(NROW(orders)) - 1L), each = length(at))
+}

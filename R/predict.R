@@ -1,0 +1,126 @@
+#' The curve and its derivatives, with credible bands
+#'
+#' Describes `f`: the curve with its trend, with harmonics at zero, numeric
+#' `adjust` terms at their means and factors at their reference level. So
+#' `newdata` needs only x, except for a prediction interval, which is for a new
+#' observation and needs the `adjust` variables and `se` as well.
+#'
+#' Results repeat exactly and do not use R's random numbers.
+#'
+#' @param object A fit from [gp_deriv()].
+#' @param newdata A data frame, or a vector of x. `NULL` is the fitted rows.
+#'   Without the group column it serves every group. A row with `NA` gives `NA`.
+#'   Dates and date-times convert to each other by the clock time of the
+#'   date-times, and a `difftime` may have any units.
+#' @param deriv Whole numbers: 0 is the curve, 1 its rate, 2 its acceleration.
+#'   For a surface, a named vector such as `c(x1 = 1, x2 = 0)`, or a list of
+#'   them.
+#' @param interval One of:
+#'   * `"pointwise"`: holds the value at each x with probability `level`.
+#'   * `"simultaneous"`: holds the whole curve over `over`, for each order and
+#'     group. Its width follows `std.error`.
+#'   * `"uniform"`: the same with a fixed width, as in Liu and Li (2022).
+#'   * `"prediction"`: holds a new observation. Only for `deriv = 0`.
+#'   * `"none"`: the quickest; the last three columns are `NA`.
+#' @param level A number between 0 and 1.
+#' @param over Two values of x between which a simultaneous or uniform band
+#'   holds, whatever `newdata` is. `NULL` is the range of each group's data. For
+#'   a surface, a named list with a range for each input.
+#' @param ... Must be empty.
+#' @return A data frame with the rows of `newdata` for each order in turn:
+#'   * The predictor and the group, in their own names and classes. A name that
+#'     clashes with a column below gains `.x`.
+#'   * `deriv`, or for a surface `deriv_<input>` for each input.
+#'   * `estimate` and `std.error`: the posterior mean and standard deviation.
+#'   * `conf.low` and `conf.high`: the interval.
+#'   * `p.positive`: the posterior probability that the value is above zero.
+#'
+#'   Its attribute `"unit"` names the unit of each order, and is printed.
+#' @examples
+#' fit <- gp_deriv(LakeHuron)
+#' predict(fit, c(1900, 1950), deriv = 0:1)
+#' predict(fit, c(1900, 1950), deriv = 1, interval = "simultaneous")
+#'
+#' # The slope of a surface along one input
+#' surface <- gp_deriv(Volume ~ Girth + Height, trees)
+#' predict(surface, data.frame(Girth = 12, Height = 75), deriv = c(Girth = 1))
+#' @export
+predict.gp_deriv <- function(object, newdata = NULL, deriv = 0,
+                             interval = "pointwise", level = 0.95, over = NULL,
+                             ...) {
+  check_no_dots(...)
+  fit <- unclass(check_fit(object))
+  orders <- check_deriv(fit, deriv)
+  check_level(level)
+  check_choice(
+    interval, c("pointwise", whole_curve, "prediction", "none"), "interval"
+  )
+  if (interval == "prediction" && (NROW(orders) > 1L || any(orders > 0L))) {
+    abort(
+      "`interval = \"prediction\"` is for a new observation, so `deriv` must ",
+      "be 0, not ", found(deriv), "."
+    )
+  }
+  if (!is.null(over)) {
+    if (!interval %in% whole_curve) {
+      abort("`over` needs `interval = \"simultaneous\"` or `\"uniform\"`.")
+    }
+    over <- read_over(fit, over)
+  }
+  rows <- read_newdata(fit, newdata, observed = interval == "prediction")
+  predict_rows(fit, rows, orders, interval, level, over)
+}
+
+whole_curve <- c("simultaneous", "uniform")
+
+#' predict() on checked arguments
+#' @param fit A `gp_deriv` fit.
+#' @param rows List, as from read_newdata().
+#' @param orders The orders, as from check_deriv().
+#' @param interval,level As in predict().
+#' @param over NULL, or as from read_over().
+#' @noRd
+predict_rows <- function(fit, rows, orders, interval, level, over = NULL) {
+  count <- NROW(orders)
+  values <- matrix(NA_real_, rows$n * count, 5L)
+  positions <- answerable_rows(fit, rows)
+  for (i in which(lengths(positions) > 0L)) {
+    at <- positions[[i]]
+    part <- predict_series(
+      fit, fit$series[[i]], rows, at, orders, interval, level, over
+    )
+    part <- unlist(part, use.names = FALSE)
+    values[stacked_positions(at, rows$n, orders), ] <- part
+  }
+  factor <- rep(per_factor(fit, orders), each = rows$n)
+  columns <- c(order_columns(fit, orders, rows$n), list(
+    estimate = factor * values[, 1L], std.error = factor * values[, 2L],
+    conf.low = factor * values[, 3L], conf.high = factor * values[, 4L],
+    p.positive = values[, 5L]
+  ))
+  x <- repeat_rows(rows$x, count)
+  new_table(fit, columns, x, repeat_rows(rows$series, count), orders)
+}
+
+#' The five columns of predict() for one series, in the core's units
+#' @inheritParams predict_rows
+#' @param series List, an element of the fit's `series`.
+#' @param at Integer vector, the positions of its rows.
+#' @noRd
+predict_series <- function(fit, series, rows, at, orders, interval, level,
+                           over) {
+  adjust <- if (interval == "prediction") rows$adjust(series, at)
+  values <- cpp_marginals(
+    series$posterior, new_query(take_rows(rows$x, at), orders, adjust),
+    if (interval == "none") NA_real_ else level, rows$se[at],
+    fit$control$threads
+  )
+  if (interval %in% whole_curve) {
+    radius <- band_radius(
+      fit, series, orders, values$std.error, level, over, interval == "uniform"
+    )
+    values$conf.low <- values$estimate - radius
+    values$conf.high <- values$estimate + radius
+  }
+  values
+}

@@ -1,0 +1,157 @@
+# One series for each group: its checked data, its posterior and its status.
+
+#' The groups of a frame, in the order of a factor's levels or else sorted
+#' @param values NULL, or the group of every row.
+#' @param keep NULL, or the positions that `subset` keeps. A level that it
+#'   removes is no group, while one that never had rows is an empty group.
+#' @noRd
+group_values <- function(values, keep) {
+  kept <- take_rows(values, keep)
+  if (!is.factor(values)) {
+    return(sort(unique(kept), method = "radix"))
+  }
+  size <- nlevels(values)
+  levels <- levels(values)[
+    tabulate(kept, size) > 0L | tabulate(values, size) == 0L
+  ]
+  factor(levels, levels, ordered = is.ordered(values))
+}
+
+#' The positions of each series' rows
+#' @param index Integer vector, the series of each row, or NA.
+#' @param count Integer(1), the number of series.
+#' @noRd
+split_rows <- function(index, count) {
+  attributes(index) <- list(
+    levels = as.character(seq_len(count)), class = "factor"
+  )
+  unname(split(seq_along(index), index))
+}
+
+#' Check a frame and turn it into one series, yet to be fitted
+#' @param frame A frame, from drop_missing().
+#' @param fit The fit so far.
+#' @noRd
+new_series <- function(frame, fit) {
+  check_frame(frame)
+  series <- list(status = "ok", data = frame_data(frame))
+  if (fit$control$check_codes) {
+    check_codes(series$data, fit$response, frame$rows)
+  }
+  if (!is.null(fit$adjust)) {
+    columns <- frame$columns[frame$roles == "adjust"]
+    series$design <- adjust_design(fit$adjust, columns)
+    series$data$adjust <- adjust_matrix(fit$adjust, columns, series$design)
+  }
+  if (!is.null(fit$adjust) || length(fit$inputs) > 1L) {
+    cyclic <- Filter(function(term) term$cyclic, fit$adjust$variables)
+    powers <- trend_powers(names(fit$inputs), fit$model$trend)
+    check_collinear(series$data, powers, names(cyclic))
+  }
+  y <- series$data$y
+  if (y[1L] == y[length(y)] && min(y) == max(y)) {
+    series$status <- "constant"
+  }
+  series
+}
+
+#' The core's data, before `adjust`
+#' @inheritParams new_series
+#' @noRd
+frame_data <- function(frame) {
+  list(
+    x = bind_inputs(frame$columns[frame$roles == "x"]),
+    y = frame$columns[[1L]], se = frame_column(frame, "se"), adjust = NULL
+  )
+}
+
+#' A series for each group; one that fails its checks says so in its status
+#' @inheritParams new_series
+#' @noRd
+group_series <- function(frame, fit) {
+  group <- frame_column(frame, "group")
+  check_rows(is.na(group), group, fit$group$label, "known", frame$rows)
+  index <- match(group, fit$group$values)
+  # A factor's rows are dropped at a cost that grows with its levels.
+  frame$columns[[match("group", frame$roles)]] <- index
+  lapply(split_rows(index, length(fit$group$values)), function(rows) {
+    part <- frame_rows(frame, rows)
+    unfitted <- function(status) list(status = status, data = frame_data(part))
+    series <- if (length(rows) == 0L) {
+      unfitted("empty")
+    } else {
+      tryCatch(new_series(part, fit), gpderiv_error = function(e) {
+        unfitted(paste("failed:", conditionMessage(e)))
+      })
+    }
+    series$rows <- rows
+    series
+  })
+}
+
+#' Give each sound series its posterior, or the reason it has none
+#' @param fit The fit so far, with its `series`.
+#' @return The series.
+#' @noRd
+fit_series <- function(fit) {
+  series <- fit$series
+  sound <- fitted_series(fit)
+  datasets <- lapply(series[sound], `[[`, "data")
+  results <- fit_datasets(datasets, fit$model, fit$control$threads)
+  for (i in seq_along(sound)) {
+    if (!is.character(results[[i]])) {
+      series[[sound[i]]]$posterior <- results[[i]]
+    } else if (is.null(fit$group)) {
+      abort(results[[i]])
+    } else {
+      series[[sound[i]]]$status <- paste("failed:", results[[i]])
+    }
+  }
+  series
+}
+
+#' Run the core on threads, or on the workers of the user's future plan
+#' @param datasets List of the core's data.
+#' @param model List, the core's model.
+#' @param threads Integer(1).
+#' @noRd
+fit_datasets <- function(datasets, model, threads) {
+  if (length(datasets) < 2L || !has_future_plan()) {
+    return(cpp_fit(datasets, model, threads, interactive()))
+  }
+  worker <- seq_along(datasets) %% min(future::nbrOfWorkers(), length(datasets))
+  # The plan sets how many cores are used, so each worker takes one thread.
+  results <- future.apply::future_lapply(
+    split(datasets, worker), cpp_fit, model, 1L, FALSE,
+    future.seed = NULL, future.globals = FALSE, future.packages = "gpderiv"
+  )
+  unsplit(results, worker)
+}
+
+#' Whether the user has set a parallel plan that can be used
+#' @noRd
+has_future_plan <- function() {
+  isNamespaceLoaded("future") && !inherits(future::plan(), "sequential") &&
+    requireNamespace("future.apply", quietly = TRUE)
+}
+
+#' Warn of groups that failed, or stop if none was fitted
+#' @param fit A fit with groups.
+#' @noRd
+report_failures <- function(fit) {
+  status <- series_status(fit)
+  failed <- which(startsWith(status, "failed"))
+  if (length(failed) == 0L) {
+    return(invisible())
+  }
+  groups <- as.character(fit$group$values[failed])
+  first <- paste0("Group ", found(groups[1L]), " ", status[failed[1L]])
+  if (length(fitted_series(fit)) == 0L) {
+    abort("No group could be fitted. ", first)
+  }
+  warning(
+    length(failed), " of ", length(status), " groups could not be fitted, and ",
+    "give NA: ", found(groups), ". ", first,
+    call. = FALSE
+  )
+}

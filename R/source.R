@@ -1,0 +1,69 @@
+# What gp_deriv() is asked to fit: its formula, data and other terms.
+
+#' What is to be fitted, from a formula and data or from a `ts`
+#' @param formula,data gp_deriv()'s arguments, to be checked.
+#' @param expr The expression that gave `formula`.
+#' @param env Environment, the caller's.
+#' @return A list: `formula`, its `parts` and `env`, `data`, `log_base`, and for
+#'   a `ts` its `season` and the `word` for its unit of time.
+#' @noRd
+read_source <- function(formula, expr, data, env) {
+  if (!is.null(data) && !is.list(data)) {
+    abort("`data` must be a data frame or a list, not ", found(data), ".")
+  }
+  source <- if (inherits(formula, "ts")) {
+    ts_model(formula, expr, data, env)
+  } else {
+    list(formula = formula, data = data)
+  }
+  source$parts <- formula_parts(source$formula)
+  source$env <- environment(source$formula)
+  if (is.null(source$env)) {
+    source$env <- env
+  }
+  if (is.null(source$log_base)) {
+    source$log_base <- log_base(source$parts$response, data, source$env)
+  }
+  source
+}
+
+#' The frame of a model, cut to `subset`, with its `groups`
+#' @param source List, from read_source().
+#' @param se,subset The expressions given for those arguments.
+#' @param adjust NULL or a list, from read_adjust().
+#' @noRd
+model_frame <- function(source, se, adjust, subset) {
+  parts <- source$parts
+  terms <- list(
+    y = list(parts$response), x = parts$inputs, group = c(parts$group),
+    se = if (!is_absent(se, source)) list(se),
+    adjust = as.list(attr(adjust$terms, "variables"))[-1L]
+  )
+  roles <- rep.int(names(terms), lengths(terms))
+  terms <- unlist(terms, recursive = FALSE, use.names = FALSE)
+  names(terms) <- roles
+  frame <- read_frame(terms, source$data, source$env, source$word)
+  keep <- if (!is_absent(subset, source)) {
+    evaluate_term(subset, source$data, source$env)
+  }
+  if (!is.null(keep)) {
+    keep <- subset_rows(keep, length(frame$columns[[1L]]), source$data)
+  }
+  if (!is.null(parts$group)) {
+    frame$groups <- group_values(frame_column(frame, "group"), keep)
+  }
+  if (is.null(keep)) frame else frame_rows(frame, keep)
+}
+
+#' Whether an optional argument is NULL, or a variable that holds NULL
+#' @param expr The expression given for the argument.
+#' @inheritParams model_frame
+#' @noRd
+is_absent <- function(expr, source) {
+  if (!is.name(expr)) {
+    return(is.null(expr))
+  }
+  name <- as.character(expr)
+  !name %in% names(source$data) &&
+    is.null(get0(name, source$env, ifnotfound = NA))
+}
