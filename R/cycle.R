@@ -115,7 +115,7 @@ period_text <- function(cycle, input) {
 #' @noRd
 cycle_note <- function(fit) {
   fitted <- fit$series[fitted_series(fit)]
-  if (length(fit$inputs) > 1L || max_order(fit) < 1 || length(fitted) == 0L) {
+  if (!has_rate(fit) || length(fitted) == 0L) {
     return(character())
   }
   longest <- which.max(vapply(fitted, function(one) length(one$data$y), 0L))

@@ -205,15 +205,14 @@ describe_groups <- function(fit, digits) {
   if (length(shown) == 0L) {
     return(character())
   }
-  has_rate <- length(fit$inputs) == 1L && max_order(fit) >= 1
   columns <- stack_columns(lapply(fit$series[shown], function(series) {
     best <- leading_candidate(fit, series)[c("lambda", "sigma2")]
     c(
       lapply(best, format, digits = digits),
-      if (has_rate) latest_rate(fit, series, digits)[1:3]
+      if (has_rate(fit)) latest_rate(fit, series, digits)[1:3]
     )
   }))
-  headings <- c(fit$group$label, "lambda", "sigma2", if (has_rate) {
+  headings <- c(fit$group$label, "lambda", "sigma2", if (has_rate(fit)) {
     c("at", paste("rate", rate_unit(fit, 1L)), "95% interval")
   })
   columns <- c(list(as.character(fit$group$values[shown])), unname(columns))

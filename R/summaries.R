@@ -53,3 +53,8 @@ subdivide <- function(left, right, parts) {
     rep(left, each = parts - 1L)
   unname(rbind(left, inner, right))
 }
+
+#' Whether a fit is a curve with a first derivative
+#' @param fit A `gp_deriv` fit.
+#' @noRd
+has_rate <- function(fit) length(fit$inputs) == 1L && max_order(fit) >= 1

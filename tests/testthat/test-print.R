@@ -1,0 +1,82 @@
+printed <- function(x) paste(capture.output(print(x)), collapse = "\n")
+number_after <- function(text, words) {
+  as.numeric(sub(paste0(".*", words, " *([-+.e0-9]+).*"), "\\1", text))
+}
+
+test_that("print() gives the model, dropped rows and the latest rate", {
+  data <- noisy_curve(function(x) x^2 / 4)
+  data$day <- as.Date("2020-01-01") + 0:119
+  data$y[c(3, 9)] <- NA
+  fit <- gp_deriv(y ~ day, data, per = "week")
+  text <- printed(fit)
+  expect_match(text, "118 rows, 2 more dropped")
+  expect_match(text, "per week at 2020-04-29")
+  expect_equal(number_after(text, "Rate:"), 5 * 70 / 119, tolerance = 0.05)
+  best <- gp_hyper(fit)[1, ]
+  expect_equal(number_after(text, "lambda =") / best$lambda, 1, tolerance = 0.01)
+  expect_equal(number_after(text, "sigma2 =") / best$sigma2, 1, tolerance = 0.01)
+  expect_lte(length(capture.output(fit)), 12)
+  expect_error(print(fit, digits = 0), "`digits` must be")
+})
+
+test_that("print() gives a logarithm's rate as a percentage", {
+  data <- noisy_curve(function(x) exp(0.2 * x), sd = 1e-4)
+  expect_output(print(gp_deriv(log10(y) ~ x, data)), "rate of 20% per x")
+})
+
+test_that("print() describes fits that have no single rate", {
+  rough <- gp_deriv(y ~ x, noisy_curve(),
+    kernel = kernel_matern(c(0.5, 1.5)), method = "eb", select = "loo",
+    noise = "white"
+  )
+  expect_output(print(rough), "2 kernels and 1 noise model by leave-one-out")
+  expect_output(print(rough), "has no derivative")
+  expect_output(print(surface_fit()), "z ~ u \\+ v")
+})
+
+test_that("print() counts the groups' statuses", {
+  expect_output(print(fit_with_failure()), "3 by g: 2 ok, 1 failed\n +b: failed")
+  many <- gp_deriv(y ~ x | g, noisy_lines(setNames(1:9, letters[1:9])))
+  expect_output(print(many), "and 5 more")
+  expect_lte(length(capture.output(many)), 12)
+})
+
+test_that("a dominant cycle is named with the term that sets it aside", {
+  air <- data.frame(`the year` = c(time(co2)), y = c(co2), check.names = FALSE)
+  expect_match(
+    printed(gp_deriv(y ~ `the year`, air)),
+    "adjust = ~ harmonics(`the year`, period = 1, k = 2)",
+    fixed = TRUE
+  )
+  expect_false(grepl("cycle", printed(gp_deriv(co2))))
+  expect_false(grepl("cycle", printed(gp_deriv(y ~ x, noisy_curve()))))
+})
+
+test_that("a cycle's period is a word if it can be, and stays in phase", {
+  daily <- noisy_curve(function(x) sin(2 * pi * x), n = 241)
+  daily$x <- as.POSIXct("2020-01-01", "UTC") + 86400 * daily$x
+  expect_output(print(gp_deriv(y ~ x, daily)), "period = \"day\", k = 1")
+  tide <- noisy_curve(function(x) sin(2 * pi * x / 12.4206), 5001, to = 5000)
+  text <- printed(gp_deriv(y ~ x, tide, noise = "white", method = "eb"))
+  expect_near(5000 / number_after(text, "period ="), 5000 / 12.4206, 0.05)
+})
+
+test_that("summary() shows the correlation that white noise leaves", {
+  noise <- withr::with_seed(1, c(arima.sim(list(ar = 0.6), 400)))
+  data <- data.frame(x = 1:400, y = noise)[c(seq(1, 399, 2), seq(2, 400, 2)), ]
+  stiff <- kernel_matern(lengthscale = 1000)
+  checks <- function(noise) {
+    summary(gp_deriv(y ~ x, data, kernel = stiff, noise = noise))$diagnostics
+  }
+  expect_near(checks("white")$autocorrelation, 0.6, 0.1)
+  expect_near(checks("ar1")$autocorrelation, 0, 0.1)
+  expect_near(checks("ar1")$residual.sd, 1, 0.05)
+})
+
+test_that("a summary prints its tables, cut short for many groups", {
+  found <- summary(fit_with_failure())
+  expect_equal(found$diagnostics$g, c("a", "c"))
+  expect_equal(sum(found$candidates$weight, na.rm = TRUE), 2)
+  expect_output(print(found), "Candidates.*Coefficients.*autocorrelation")
+  expect_error(summary(fixed_fit(noisy_curve()), lvl = 1), "Unknown argument")
+})
