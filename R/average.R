@@ -36,8 +36,7 @@ gp_average <- function(fit, from = NULL, to = NULL, deriv = 1, versus = NULL,
   from <- read_positions(from, input, "from")
   to <- read_positions(to, input, "to")
   if (!is.null(versus)) {
-    versus <- check_interval(versus, "versus")
-    versus <- input_to_numeric(versus, input, "versus")
+    versus <- check_interval(read_positions(versus, input, "versus"), "versus")
   }
   n <- count_windows(from, to)
   window_columns <- function(range) {

@@ -51,14 +51,9 @@ gp_contrast <- function(fit, a, b, newdata = NULL, deriv = 1,
   columns <- lapply(orders, function(order) {
     values <- contrast_columns(fit, sides, x[known], order, interval, level)
     values <- lapply(values, `[`, match(seq_along(x), known))
-    c(list(deriv = rep(order, length(x))), values)
+    c(order_columns(fit, order, length(x)), values)
   })
-  ungrouped <- fit
-  ungrouped["group"] <- list(NULL)
-  new_table(
-    ungrouped, stack_columns(columns),
-    x = rep(x, length(orders)), orders = orders
-  )
+  new_table(fit, stack_columns(columns), rep(x, length(orders)), NULL, orders)
 }
 
 #' The fitted series on each side of a contrast, named by their positions

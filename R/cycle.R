@@ -115,7 +115,7 @@ period_text <- function(cycle, input) {
 #' @noRd
 cycle_note <- function(fit) {
   fitted <- fit$series[fitted_series(fit)]
-  if (!has_rate(fit) || length(fitted) == 0L) {
+  if (!has_rate(fit)) {
     return(character())
   }
   longest <- which.max(vapply(fitted, function(one) length(one$data$y), 0L))
@@ -123,8 +123,7 @@ cycle_note <- function(fit) {
   if (is.null(cycle)) {
     return(character())
   }
-  predictor <- fit$formula[[3L]]
-  if (!is.null(fit$group)) predictor <- predictor[[2L]]
+  predictor <- formula_parts(stats::formula(fit))$inputs[[1L]]
   term <- paste0(
     "harmonics(", deparse1(predictor, backtick = TRUE), ", period = ",
     period_text(cycle, fit$inputs[[1L]]), ", k = ", cycle$k, ")"

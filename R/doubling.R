@@ -45,7 +45,8 @@ doubling_time <- function(rates) {
 #' @noRd
 check_rates <- function(rates) {
   needed <- c("estimate", "conf.low", "conf.high")
-  if (!is.data.frame(rates) || !all(needed %in% names(Filter(is.numeric, rates)))) {
+  numeric <- if (is.data.frame(rates)) names(Filter(is.numeric, as.list(rates)))
+  if (!all(needed %in% numeric)) {
     abort(
       "`rates` must be a data frame with numeric columns ",
       listed(quoted(needed)), ", as from predict(fit, deriv = 1), not ",

@@ -11,9 +11,7 @@ curve_plot <- function(fit, shown, deriv, level, reference, over, unit) {
   many <- length(shown) > 4L
   if (is.null(deriv)) deriv <- pmin(if (many) 1L else 0:1, max_order(fit))
   orders <- sort(unique(check_deriv(fit, deriv)))
-  if (!is.null(over)) {
-    over <- input_to_numeric(check_interval(over, "over"), input, "over")
-  }
+  if (!is.null(over)) over <- read_over(fit, over)
   rates <- orders[orders > 0L]
   references <- ifelse(orders == c(rates, 0L)[1L], reference, 0)
   references[orders == 0L & length(rates) > 0L] <- NA
@@ -142,8 +140,8 @@ curve_columns <- function(fit, series, order, reference, level, grid, x) {
 period_paths <- function(curve) {
   periods <- curve$periods
   drawn <- curve$bands$x
-  inside <- which(findInterval(drawn, c(rbind(periods$from, periods$to), Inf)) %%
-                    2L == 1L)
+  ends <- c(rbind(periods$from, periods$to), Inf)
+  inside <- findInterval(drawn, ends) %% 2L == 1L
   x <- c(periods$from, drawn[inside], periods$to, numeric())
   piece <- findInterval(x, c(periods$from, Inf))
   list(

@@ -38,7 +38,7 @@ diagnostics_plot <- function(fit, chosen) {
       colour = plot_colours[["above"]]
     ) +
     points_layer(points) +
-    ggplot2::geom_hline(aes(yintercept = .data$y), limits, linetype = "dashed") +
+    ggplot2::geom_hline(aes(yintercept = .data$y), limits, linetype = 2L) +
     ggplot2::geom_col(
       data = correlations, width = 0.4, fill = plot_colours[["below"]],
       na.rm = TRUE
@@ -104,6 +104,7 @@ length_text <- function(length, input) {
     return(paste(signif(length, 2L), "in", input$label))
   }
   units <- seconds_in[c("second", "minute", "hour", "day", "year")]
-  unit <- max(1L, findInterval(length * input$seconds, 2 * units))
-  counted(signif(length * input$seconds / units[[unit]], 2L), names(units)[unit])
+  seconds <- length * input$seconds
+  unit <- max(1L, findInterval(seconds, 2 * units))
+  counted(signif(seconds / units[[unit]], 2L), names(units)[unit])
 }

@@ -65,7 +65,8 @@ autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
   if (!is.null(unit) && !(is.character(unit) && length(unit) == 1L)) {
     abort("`unit` must be one string, such as \"mm\", not ", found(unit), ".")
   }
-  chosen <- plotted_series(object, groups)
+  chosen <- fitted_series(object)
+  if (!is.null(groups)) chosen <- match_groups(object, groups, "groups")
   if (type == "diagnostics") {
     return(diagnostics_plot(object, chosen))
   }
@@ -78,20 +79,6 @@ autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
   wanted <- if (is.null(groups)) length(object$series) else length(chosen)
   figure + plot_theme() +
     ggplot2::labs(caption = plot_caption(object, length(shown), wanted))
-}
-
-#' The series that a plot is asked for
-#' @param fit A `gp_deriv` fit.
-#' @param groups autoplot()'s argument, to be checked.
-#' @noRd
-plotted_series <- function(fit, groups) {
-  if (!is.null(groups)) {
-    return(match_groups(fit, groups, "groups"))
-  }
-  if (length(fitted_series(fit)) == 0L) {
-    abort("No group could be fitted. glance(fit) gives the reasons.")
-  }
-  fitted_series(fit)
 }
 
 #' What a plot leaves out, or NULL
@@ -188,7 +175,8 @@ points_layer <- function(points) {
   list(
     ggplot2::geom_point(
       ggplot2::aes(.data$x, .data$y, alpha = .data$opacity), points,
-      colour = "grey40", shape = 16L, size = if (nrow(points) > 1000) 0.6 else 1.2
+      colour = "grey40", shape = 16L,
+      size = if (nrow(points) > 1000) 0.6 else 1.2
     ),
     ggplot2::scale_alpha_identity()
   )

@@ -149,7 +149,8 @@ leading_candidate <- function(fit, series) {
 latest_rate <- function(fit, series, digits) {
   x <- series_range(series)[2L]
   rate <- series_marginals(fit, series, x, 1L, 0.95)
-  values <- per_factor(fit, 1L) * c(rate$estimate, rate$conf.low, rate$conf.high)
+  values <- c(rate$estimate, rate$conf.low, rate$conf.high)
+  values <- values * per_factor(fit, 1L)
   text <- format(zapsmall(values, digits), digits = digits, trim = TRUE)
   list(
     at = position_text(x, fit$inputs[[1L]]), rate = text[1L],
@@ -202,9 +203,6 @@ describe_statuses <- function(fit) {
 #' @noRd
 describe_groups <- function(fit, digits) {
   shown <- utils::head(fitted_series(fit), 4L)
-  if (length(shown) == 0L) {
-    return(character())
-  }
   columns <- stack_columns(lapply(fit$series[shown], function(series) {
     best <- leading_candidate(fit, series)[c("lambda", "sigma2")]
     c(

@@ -5,20 +5,19 @@
 summary.gp_deriv <- function(object, ...) {
   check_fit(object)
   check_no_dots(...)
-  fitted <- fitted_series(object)
-  checks <- stack_columns(lapply(object$series[fitted], function(series) {
+  checks <- series_table(object, function(series) {
     whitened <- whitened_in_order(series)
     c(series_scales(object, series), list(
       residual.sd = sqrt(mean(whitened^2)),
       autocorrelation = pooled_autocorrelation(list(whitened), 1L)
     ))
-  }))
+  })
   structure(
     list(
       description = describe_fit(object, 3L),
       candidates = candidate_table(object),
       coefficients = coefficient_table(object),
-      diagnostics = new_frame(c(group_column(object, fitted), checks)),
+      diagnostics = checks,
       resolution_unit = object$inputs[[1L]]$unit
     ),
     class = "summary.gp_deriv"

@@ -71,7 +71,7 @@ glance.gp_deriv <- function(x, ...) {
       series_scales(x, series)
     )
   }))
-  as.data.frame(new_table(x, columns, series = seq_along(x$series)))
+  keyed_frame(group_column(x, seq_along(x$series)), columns)
 }
 
 #' @rdname tidiers

@@ -83,6 +83,6 @@ score_case <- function(case) {
 }
 
 set.seed(1)
-results <- do.call(rbind, lapply(split(cases, seq_len(nrow(cases))), score_case))
+results <- do.call(rbind, by(cases, seq_len(nrow(cases)), score_case))
 print(results, row.names = FALSE)
 write.csv(results, "inst/bench/results/summaries.csv", row.names = FALSE)

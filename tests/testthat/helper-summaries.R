@@ -58,7 +58,9 @@ dense_draws <- function(posterior, n = 20000) {
 #' @noRd
 fit_with_failure <- function() {
   data <- noisy_lines(c(a = 1, b = 2, c = -1))
-  gp_deriv(y ~ x | g, data[data$g != "b" | data$x == 0, ])
+  data <- data[data$g != "b" | data$x == 0, ]
+  testthat::expect_warning(fit <- gp_deriv(y ~ x | g, data), "1 of 3 groups")
+  fit
 }
 
 #' A small surface with gradient (2 cos(2 u), 1)

@@ -10,7 +10,8 @@ test_that("the plot shows the data, and predict()'s curves and bands", {
   fit <- gp_deriv(y ~ x, data, per = 10)
   figure <- autoplot(fit, level = 0.9)
   expect_equal(drawn(figure, "GeomPoint")[[1]]$y, data$y)
-  ribbons <- setNames(drawn(figure, "GeomRibbon"), c("simultaneous", "pointwise"))
+  ribbons <- drawn(figure, "GeomRibbon")
+  names(ribbons) <- c("simultaneous", "pointwise")
   for (interval in names(ribbons)) {
     ribbon <- ribbons[[interval]]
     band <- predict(fit, unique(ribbon$x), 0:1, interval, level = 0.9)
@@ -43,7 +44,8 @@ test_that("axes name their units, and extrapolation is shaded", {
   )
   shade <- drawn(figure, "GeomRect")[[1]]
   expect_equal(.Date(c(shade$xmin[1], shade$xmax[1])), start + c(10, 12))
-  hours <- transform(noisy_curve(exp, sd = 0), x = as.difftime(x, units = "hours"))
+  hours <- noisy_curve(exp)
+  hours$x <- as.difftime(hours$x, units = "hours")
   figure <- autoplot(gp_deriv(log(y) ~ x, hours))
   expect_equal(figure$labels$x, "x (hours)")
   expect_equal(levels(panels(figure)$panel)[2], "Relative rate (per hour)")

@@ -11,10 +11,10 @@ test_that("print() gives the model, dropped rows and the latest rate", {
   text <- printed(fit)
   expect_match(text, "118 rows, 2 more dropped")
   expect_match(text, "per week at 2020-04-29")
-  expect_equal(number_after(text, "Rate:"), 5 * 70 / 119, tolerance = 0.05)
+  expect_near(number_after(text, "Rate:"), 5 * 70 / 119, 0.15)
   best <- gp_hyper(fit)[1, ]
-  expect_equal(number_after(text, "lambda =") / best$lambda, 1, tolerance = 0.01)
-  expect_equal(number_after(text, "sigma2 =") / best$sigma2, 1, tolerance = 0.01)
+  expect_near(number_after(text, "lambda =") / best$lambda, 1, 0.01)
+  expect_near(number_after(text, "sigma2 =") / best$sigma2, 1, 0.01)
   expect_lte(length(capture.output(fit)), 12)
   expect_error(print(fit, digits = 0), "`digits` must be")
 })
@@ -35,7 +35,7 @@ test_that("print() describes fits that have no single rate", {
 })
 
 test_that("print() counts the groups' statuses", {
-  expect_output(print(fit_with_failure()), "3 by g: 2 ok, 1 failed\n +b: failed")
+  expect_output(print(fit_with_failure()), "2 ok, 1 failed\n +b: failed")
   many <- gp_deriv(y ~ x | g, noisy_lines(setNames(1:9, letters[1:9])))
   expect_output(print(many), "and 5 more")
   expect_lte(length(capture.output(many)), 12)

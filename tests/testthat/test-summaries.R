@@ -37,7 +37,7 @@ test_that("summaries keep the time class and follow `per`", {
         expect_lt(max(abs(gaps)), 1e-3)
       }
       for (name in intersect(columns, c("estimate", "conf.low"))) {
-        expect_equal(timed[[i]][[name]], 7 * plain[[i]][[name]], tolerance = 1e-3)
+        expect_near(timed[[i]][[name]], 7 * plain[[i]][[name]], 0.005)
       }
     }
   }
@@ -68,7 +68,8 @@ test_that("doubling a grid moves no summary by 2% of its interval", {
     })
     means <- at_densities(function(density) {
       panel <- series$posterior$resolution / 2 / density
-      window_means(wave, series, list(from = 1, to = 8), order, NULL, 0.95, panel)
+      window <- list(from = 1, to = 8)
+      window_means(wave, series, window, order, NULL, 0.95, panel)
     })
     expect_lt(moved(peaks[[1]], peaks[[2]], value), 0.02)
     if (order > 0) expect_lt(moved(peaks[[1]], peaks[[2]], place), 0.02)

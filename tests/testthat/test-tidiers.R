@@ -24,8 +24,10 @@ test_that("augment() gives each row its dense fitted value and rate", {
   expect_near(found$.resid, data$y - dense(data$x, 0)$mean, 1e-6)
   expect_near(found$.rate, dense(data$x, 1)$mean, 1e-6)
   expect_near(found$.rate.se, dense(data$x, 1)$sd, 1e-6)
-  new <- augment(fixed_fit(data), newdata = data.frame(x = 3, id = 7), deriv = 2)
-  expect_near(c(new$id, new$.fitted, new$.rate), c(7, dense(3, c(0, 2))$mean), 1e-6)
+  new <- data.frame(x = 3, id = 7)
+  new <- augment(fixed_fit(data), newdata = new, deriv = 2)
+  expect_equal(new$id, 7)
+  expect_near(c(new$.fitted, new$.rate), dense(3, c(0, 2))$mean, 1e-6)
 })
 
 test_that("augment() keeps rows aligned when some were dropped", {
