@@ -6,7 +6,6 @@
 
 #include "data/sort.h"
 #include "support/algebra.h"
-#include "support/lanes.h"
 
 namespace gpderiv {
 namespace {
@@ -54,8 +53,7 @@ void standardise(Sample& sample) {
         "lower `trend` or fewer terms.");
   }
   sample.log_det_design = 2 * design.diagonal().array().log().sum();
-  Vector contrast(p + 1);
-  contrast << -regress_last(gram), 1;
+  const Vector contrast = residual_weights(gram);
   auto y = series.values.row(series.values.rows() - 1);
   double rss = 0;
   for (Index first = 0; first < series.size(); first += kChunkRows) {
@@ -64,8 +62,6 @@ void standardise(Sample& sample) {
     y.segment(first, count) = residual.transpose();
     rss += residual.squaredNorm();
   }
-  // y is known only to its rounding error, which counts as noise. That keeps
-  // the likelihood of an exact line finite.
   const double rounding = square(kEpsilon) * (gram(p, p) > 0 ? gram(p, p) : 1);
   const double spread = std::sqrt((rss + rounding) / series.rows());
   const double unit = std::ldexp(1, std::ilogb(spread));
@@ -73,8 +69,8 @@ void standardise(Sample& sample) {
   series.known /= square(unit);
   const Index rows = series.values.rows();
   series.remainder.gram = Matrix::Zero(rows, rows);
-  series.remainder.gram(rows - 1, rows - 1) = rounding / square(unit);
   sample.standard = {-contrast.head(p), unit};
+  sample.rounding = rounding / square(unit);
 }
 
 // Copies the rows in order of x, and returns that order if it is needed.
@@ -145,70 +141,43 @@ Sample prepare(const Rows& rows, int degree, bool keep_rows) {
   return sample;
 }
 
-void merge_ties(Series& series) {
-  const Index n = series.size();
-  double* x = series.x.data();
-  if (series.x.rows() > 1 || series.known.size() > 0 ||
-      std::adjacent_find(x, x + n) == x + n) {
-    return;
-  }
-  series.weight.resize(n);
-  Remainder& remainder = series.remainder;
-  Vector change(series.values.rows());
-  LogProduct counts;
-  Index kept = 0;
-  for (Index i = 0; i < n; ++kept) {
-    auto mean = series.values.col(kept);
-    mean = series.values.col(i);
-    x[kept] = x[i];
-    double count = 1;
-    for (++i; i < n && x[i] == x[kept]; ++i) {
-      change = series.values.col(i) - mean;
-      mean += change / ++count;
-      remainder.gram += change.lazyProduct(change.transpose()) * (1 - 1 / count);
-    }
-    series.weight[kept] = count;
-    counts.multiply(count);
-  }
-  remainder.log_det += counts.log(0);
-  remainder.rows += static_cast<double>(n - kept);
-  series.x.conservativeResize(1, kept);
-  series.values.conservativeResize(Eigen::NoChange, kept);
-  series.weight.conservativeResize(kept);
-}
-
 Scales measure(const Series& series) {
   const Index n = series.size();
-  const Index last = series.values.rows() - 1;
-  const auto y = series.values.row(last);
+  const auto y = series.values.row(series.values.rows() - 1);
   const double* x = series.x.data();
   Scales scales;
-  scales.known = series.known.size() > 0 ? series.known.mean() : 0;
-  scales.total = 2;  // standardise() leaves it between 1 and 4.
-  scales.rough = scales.total / 10;
-  scales.distinct = static_cast<double>(n);
-  if (series.x.rows() > 1) return scales;
-  for (Index i = 1; series.known.size() > 0 && i < n; ++i) {
-    scales.distinct -= x[i] == x[i - 1] ? 1 : 0;
+  if (series.known.size() > 0) {
+    scales.known = series.known.mean();
+    scales.least_known = series.known.minCoeff();
   }
-  scales.spacing = series.trend.frame.span[0] / std::max(scales.distinct - 1, 1.0);
+  scales.distinct = static_cast<double>(n);
+  scales.extent = series.trend.frame.span;
+  if (series.x.rows() > 1) return scales;
+
+  // The middle four fifths of x are safe from a far outlier.
+  const double bulk = x[n - 1 - n / 10] - x[n / 10];
+  if (bulk > 0) scales.extent[0] = std::min(scales.extent[0], 4 * bulk);
+  const double tie = 1e-9 * scales.extent[0];
+  Index ties = 0;
+  for (Index i = 1; i < n; ++i) ties += x[i] - x[i - 1] <= tie ? 1 : 0;
+  scales.distinct -= static_cast<double>(ties);
+  scales.spacing = scales.extent[0] / std::max(scales.distinct - 1, 1.0);
 
   std::vector<double> gaps{scales.spacing};
-  double sum = series.remainder.gram(last, last);
-  double count = series.remainder.rows;
+  double sum = 0;
+  double count = 0;
   for (Index i = 1; i < n; i += 1 + n / kGlance) {
-    if (x[i] > x[i - 1]) gaps.push_back(x[i] - x[i - 1]);
+    if (x[i] - x[i - 1] > tie) gaps.push_back(x[i] - x[i - 1]);
     if (i + 1 == n) break;
     // The miss of a line through the two neighbours.
     const double width = x[i + 1] - x[i - 1];
-    const double right = width > 0 ? (x[i] - x[i - 1]) / width : 0.5;
+    const double right = width > tie ? (x[i] - x[i - 1]) / width : 0.5;
     sum += square((1 - right) * y[i - 1] + right * y[i + 1] - y[i]) /
-           (square(1 - right) / series.weight_at(i - 1) +
-            square(right) / series.weight_at(i + 1) + 1 / series.weight_at(i));
+           (square(1 - right) + square(right) + 1);
     ++count;
   }
   scales.short_gap = quantile(gaps, 0.25);
-  if (count > 0 && sum > 0) scales.rough = sum / count;
+  if (sum > 0) scales.rough = sum / count;
   return scales;
 }
 

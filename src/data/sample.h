@@ -29,26 +29,30 @@ struct Standard {
 
 // What priors and starting values are measured against, in the core's units.
 struct Scales {
-  double distinct = 0;  // Values of x.
-  double spacing = 0;   // The mean gap between them.
+  // The variance of y about the trend: the unit puts it between 1 and 4.
+  static constexpr double kTotal = 2;
+  double rough = kTotal / 10;  // The variance of y about its neighbours.
+  double known = 0;            // The mean square of se.
+  double least_known = 0;
+  double distinct = 0;         // Values of x, near ties counted once.
+  Point extent;                // The range of x, less far outliers.
+  double spacing = 0;          // The mean gap within it.
   double short_gap = 0;
-  double total = 0;  // The variance of y about the trend.
-  double rough = 0;  // Its variance about its neighbours.
-  double known = 0;  // The mean square of se.
 };
 
 struct Sample {
   Series series;
   Standard standard;
   double log_det_design = 0;  // log|X'X|
+  // The sum of squares of y's rounding errors. Counted as noise, it keeps the
+  // likelihood of an exact line finite.
+  double rounding = 0;
   // The row of each point, if asked for; empty when they were in order.
   std::vector<std::uint32_t> rows;
 };
 
 Frame frame_of(const Rows& rows);
 Sample prepare(const Rows& rows, int degree, bool keep_rows);
-// Replaces rows that share an x by their mean, which is exact without `se`.
-void merge_ties(Series& series);
 Scales measure(const Series& series);
 
 }  // namespace gpderiv

@@ -46,14 +46,4 @@ Matrix Series::design(Index first, Index count) const {
   return result;
 }
 
-Series Series::blank(Index points) const {
-  return {Matrix(x.rows(), points),
-          Matrix(values.rows(), points),
-          Vector(points),
-          Vector(),
-          trend,
-          remainder,
-          frozen};
-}
-
 }  // namespace gpderiv

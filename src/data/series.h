@@ -48,8 +48,6 @@ struct Series {
   double known_at(Index i) const { return known.size() > 0 ? known[i] : 0; }
   // Points by columns.
   Matrix design(Index first, Index count) const;
-  // The same trend and remainder, with room for `points` weighted points.
-  Series blank(Index points) const;
 };
 
 }  // namespace gpderiv

@@ -29,7 +29,7 @@ Spectrum spectrum(const Matrix& symmetric) {
   return {solver.eigenvalues(), solver.eigenvectors()};
 }
 
-Vector regress_last(const Matrix& gram) {
+Vector residual_weights(const Matrix& gram) {
   const Index p = gram.rows() - 1;
   const Vector unit = gram.diagonal().head(p).unaryExpr(
       [](double sum) { return sum > 0 ? 1 / std::sqrt(sum) : 0.0; });
@@ -42,7 +42,9 @@ Vector regress_last(const Matrix& gram) {
     solution += parts.vectors.col(k) *
                 (parts.vectors.col(k).dot(target) / parts.values[k]);
   }
-  return unit.cwiseProduct(solution);
+  Vector weights = Vector::Ones(p + 1);
+  weights.head(p) = -unit.cwiseProduct(solution);
+  return weights;
 }
 
 }  // namespace gpderiv

@@ -22,9 +22,9 @@ struct Spectrum {
 };
 Spectrum spectrum(const Matrix& symmetric);
 
-// Least squares of the last column on the others, from their cross-products.
-// Directions that the data do not determine get zero.
-Vector regress_last(const Matrix& gram);
+// (-b, 1), where b is the least-squares fit of the last column on the others,
+// from their cross-products. Directions that they leave open get zero.
+Vector residual_weights(const Matrix& gram);
 
 }  // namespace gpderiv
 

@@ -1,0 +1,46 @@
+// Least-squares cubics in bins of a sorted series that has no `known` errors.
+#ifndef GPDERIV_DATA_BINS_H_
+#define GPDERIV_DATA_BINS_H_
+
+#include <functional>
+
+#include "data/series.h"
+
+namespace gpderiv {
+
+struct Bin {
+  static constexpr Index kTerms = 4;
+  enum class Fit { kNone, kMean, kCubic };
+
+  // Four points or fewer need no fit, and tied ones only their mean.
+  Fit fit = Fit::kNone;
+  Index first = 0;
+  Index count = 0;
+  // Within the bin, t = (x - middle) / half runs from -1 to 1.
+  double middle = 0;
+  double half = 0;
+  double weight = 0;
+  // The three-term recurrence of the polynomials that are orthonormal on the
+  // points, and the fit's coefficients in them, for each row of `values`.
+  Eigen::Vector4d diagonal;
+  Eigen::Vector3d off_diagonal;
+  Eigen::Matrix<double, kTerms, Eigen::Dynamic> coefficients;
+  // Points by rows of `values`; only the first `count` points are in use.
+  Matrix residuals;
+
+  Index terms() const {
+    return fit == Fit::kNone ? count : fit == Fit::kMean ? 1 : kTerms;
+  }
+};
+
+// Halves the series until each bin is no wider than `width` and determines its
+// cubic well, and visits the bins in order.
+void for_each_bin(const Series& series, double width,
+                  const std::function<void(const Bin&)>& visit);
+
+// How many bins of at most `width` there are.
+Index count_bins(const Series& series, double width);
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_DATA_BINS_H_

@@ -1,0 +1,124 @@
+#include "data/reduce.h"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+
+#include "data/bins.h"
+#include "support/algebra.h"
+#include "support/lanes.h"
+
+namespace gpderiv {
+namespace {
+
+class Reducer {
+ public:
+  explicit Reducer(const Series& series)
+      : series_(series), rows_(series.values.rows()), gram_(rows_, rows_) {}
+
+  void add(const Bin& bin) {
+    if (bin.fit == Bin::Fit::kNone) {
+      for (Index i = bin.first; i < bin.first + bin.count; ++i) {
+        add_node(series_.x(0, i), series_.weight_at(i), series_.values.col(i));
+      }
+      return;
+    }
+    add_loss(bin);
+    if (bin.fit == Bin::Fit::kMean) {
+      return add_node(bin.middle, bin.weight, bin.coefficients.row(0));
+    }
+    result_.widest = std::max(result_.widest, 2 * bin.half);
+    result_.heaviest = std::max(result_.heaviest, bin.weight);
+    // Eigenvector j holds the orthonormal polynomials at node j, up to scale.
+    jacobi_.computeFromTridiagonal(bin.diagonal, bin.off_diagonal);
+    for (Index j = 0; j < Bin::kTerms; ++j) {
+      const auto vector = jacobi_.eigenvectors().col(j);
+      const double t = std::clamp(jacobi_.eigenvalues()[j], -1.0, 1.0);
+      add_node(bin.middle + bin.half * t, bin.weight * square(vector[0]),
+               bin.coefficients.transpose().lazyProduct(vector) / vector[0]);
+    }
+  }
+
+  Reduction finish() {
+    const auto nodes = static_cast<Index>(x_.size());
+    Series reduced{Eigen::Map<Matrix>(x_.data(), 1, nodes),
+                   Eigen::Map<Matrix>(values_.data(), rows_, nodes),
+                   Eigen::Map<Vector>(weights_.data(), nodes),
+                   Vector(),
+                   series_.trend,
+                   series_.remainder,
+                   series_.frozen};
+    const Eigen::Map<Matrix> grams(grams_.data(), gram_.size(),
+                                   static_cast<Index>(result_.losses.size()));
+    const Vector sum = grams.rowwise().sum();
+    reduced.remainder.gram += Eigen::Map<const Matrix>(sum.data(), rows_, rows_);
+    reduced.remainder.rows += static_cast<double>(series_.size() - nodes);
+    reduced.remainder.log_det += log_sum(reduced.weight) - log_sum(series_.weight);
+
+    const Vector response = residual_weights(reduced.remainder.gram);
+    const Matrix pairs = outer(response, response);
+    const Eigen::Map<const Vector> flat(pairs.data(), pairs.size());
+    for (Index k = 0; k < grams.cols(); ++k) {
+      result_.losses[k].rss = grams.col(k).dot(flat);
+      result_.lost.rss += result_.losses[k].rss;
+      result_.lost.dof += result_.losses[k].dof;
+    }
+    result_.series = std::make_shared<const Series>(std::move(reduced));
+    return std::move(result_);
+  }
+
+ private:
+  static double log_sum(const Vector& weights) {
+    LogProduct product;
+    for (Index i = 0; i < weights.size(); ++i) product.multiply(weights[i]);
+    return product.log(0);
+  }
+
+  template <class Values>
+  void add_node(double x, double weight, const Values& values) {
+    x_.push_back(x_.empty() ? x : std::max(x, x_.back()));
+    weights_.push_back(weight);
+    for (Index row = 0; row < rows_; ++row) values_.push_back(values.coeff(row));
+  }
+
+  void add_loss(const Bin& bin) {
+    const auto residuals = bin.residuals.topRows(bin.count);
+    for (Index j = 0; j < rows_; ++j) {
+      for (Index i = 0; i <= j; ++i) {
+        const auto products = residuals.col(i).cwiseProduct(residuals.col(j));
+        gram_(i, j) = gram_(j, i) =
+            series_.weight.size() == 0
+                ? products.sum()
+                : products.dot(series_.weight.segment(bin.first, bin.count));
+      }
+    }
+    // With many terms, neighbouring bins share a record, to bound the memory.
+    if (grams_.size() < static_cast<std::size_t>(kFreeEntries + bin.first)) {
+      grams_.resize(grams_.size() + gram_.size(), 0);
+      result_.losses.push_back({0, 0});
+    }
+    Eigen::Map<Matrix>(&grams_[grams_.size() - gram_.size()], rows_, rows_) += gram_;
+    result_.losses.back().dof += static_cast<double>(bin.count - bin.terms());
+  }
+
+  static constexpr Index kFreeEntries = 100000;
+
+  const Series& series_;
+  Index rows_;
+  Matrix gram_;
+  Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d> jacobi_;
+  std::vector<double> x_;
+  std::vector<double> weights_;
+  std::vector<double> values_;
+  std::vector<double> grams_;
+  Reduction result_;
+};
+
+}  // namespace
+
+Reduction reduce(const Series& series, double width) {
+  Reducer reducer(series);
+  for_each_bin(series, width, [&](const Bin& bin) { reducer.add(bin); });
+  return reducer.finish();
+}
+
+}  // namespace gpderiv

@@ -1,0 +1,206 @@
+#include "inference/candidate.h"
+
+#include <cmath>
+#include <utility>
+
+#include "inference/priors.h"
+#include "inference/starts.h"
+
+namespace gpderiv {
+namespace {
+
+// A peak this far below the best, in log units, is not worth refining.
+constexpr double kHopeless = 7;
+constexpr double kBayesTolerance = 5e-3;
+constexpr double kOptimumTolerance = 1e-6;
+
+bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }
+
+}  // namespace
+
+Candidate::Candidate(const Context& context, const Engine& engine,
+                     const KernelSpec& spec, NoiseKind kind, Ground ground)
+    : context_(context),
+      engine_(engine),
+      ground_(std::move(ground)),
+      space_(context, engine, spec, kind, ground_.noise),
+      bayes_(context.model.bayes) {}
+
+Objective Candidate::objective(int level, bool bayes) const {
+  return {context_, engine_, space_, *ground_.pyramid->at(level).series, bayes,
+          ground_.absorbed};
+}
+
+std::shared_ptr<const Series> Candidate::support() const {
+  return ground_.pyramid->at(level_).series;
+}
+
+int Candidate::noise_parameters() const {
+  return kind() == NoiseKind::kAr1 || kind() == NoiseKind::kLongMemory ? 2 : 0;
+}
+
+int Candidate::parameters() const {
+  const int held = ground_.noise ? noise_parameters() + 1 : 0;
+  return static_cast<int>(space_.size()) + (space_.scale_free() ? 1 : held);
+}
+
+// A bin hides the part of f that is not a cubic. Its variance over that of the
+// bin's noise is the information lost, and the mean moves by about the root.
+double Candidate::reduction_error(const Setting& setting, int level) const {
+  const Reduction& reduction = ground_.pyramid->at(level);
+  if (reduction.widest == 0) return 0;
+  const double white = ground_.noise ? 1 : space_.hyper(setting).noise.white;
+  const double hidden =
+      setting.variance *
+      engine_.kernel->unresolved(reduction.widest, setting.lengthscale[0]);
+  return knob(20, 0.5) * std::sqrt(hidden * reduction.heaviest / white *
+                         ground_.pyramid->surprise(level));
+}
+
+// The first level in [from, to] that is accurate at all the points, or `to`.
+int Candidate::level_for(const Objective::Points& points, int from,
+                         int to) const {
+  if (ground_.level) return *ground_.level;
+  int level = std::min(from, to);
+  for (const Point& at : points) {
+    const Setting setting = space_.setting(space_.clamp(at));
+    while (level < to && reduction_error(setting, level) > context_.model.tol) {
+      ++level;
+    }
+  }
+  return level;
+}
+
+int Candidate::start_level() const {
+  return ground_.level ? *ground_.level : ground_.pyramid->start();
+}
+
+std::vector<Peak> Candidate::scan() const {
+  if (space_.size() == 0) return {Peak()};
+  const int finest = start_level();
+  const Series& series = *ground_.pyramid->at(finest).series;
+  const double spacing = std::max(
+      context_.scales.spacing,
+      context_.scales.extent[0] / static_cast<double>(series.size()));
+  std::vector<Peak> bests;
+  int level = 0;
+  for (const Objective::Points& row : scan_rows(context_, space_, spacing)) {
+    level = level_for(row, level, finest);
+    try {
+      const std::vector<double> values = objective(level, bayes_).values(row);
+      const auto best = std::max_element(values.begin(), values.end());
+      bests.push_back({row[best - values.begin()], *best, Matrix()});
+    } catch (const TooLarge&) {
+      // A rougher f may be banded; one that is needed fails in the climb.
+      if (bests.empty()) throw;
+    }
+  }
+  std::vector<Peak> starts;
+  for (std::size_t i = 0; i < bests.size(); ++i) {
+    if ((i == 0 || higher(bests[i], bests[i - 1])) &&
+        (i + 1 == bests.size() || !higher(bests[i + 1], bests[i]))) {
+      starts.push_back(bests[i]);
+    }
+  }
+  std::stable_sort(starts.begin(), starts.end(), higher);
+  // A scan misses a peak's height by more when the likelihood is steep.
+  const double margin = kHopeless + 0.3 * std::sqrt(context_.rows);
+  while (starts.size() > (bayes_ ? 2U : 3U) ||
+         starts.back().value < starts.front().value - margin) {
+    starts.pop_back();
+  }
+  return starts;
+}
+
+// Climbs at `level`, and again at finer ones while the peak asks for them.
+Peak Candidate::refine(Peak peak, int& level) const {
+  for (int reached = -1; reached != level;) {
+    reached = level;
+    peak = climb(objective(level, bayes_), peak, kBayesTolerance);
+    level = level_for({peak.at}, level, Pyramid::kExact);
+  }
+  return peak;
+}
+
+void Candidate::search() {
+  std::vector<std::pair<Peak, int>> found;
+  for (const Peak& start : scan()) {
+    int level = space_.size() == 0 ? 0 : level_for({start.at}, 0, start_level());
+    const Peak peak = refine(start, level);
+    found.emplace_back(peak, level);
+  }
+  std::stable_sort(found.begin(), found.end(), [](const auto& a, const auto& b) {
+    return higher(a.first, b.first);
+  });
+  for (const auto& [peak, level] : found) {
+    if (!peaks_.empty() &&
+        (!bayes_ || peak.value < peaks_[0].value - kHopeless ||
+         distance(peaks_[0], peak.at) < 3)) {
+      continue;
+    }
+    peaks_.push_back(peak);
+    level_ = std::max(level_, level);
+  }
+  // Where the exact series is cheap, there is no reason to approximate it.
+  const bool linear = engine_.solver->linear();
+  const Index cheap = bayes_ ? 0 : linear ? 2000 : 300;
+  if (!ground_.level && ground_.pyramid->exact().size() <= cheap) {
+    level_ = Pyramid::kExact;
+  }
+  if (!bayes_) return maximise();
+  if (space_.size() == 0) peaks_[0].value = objective(level_, true).values({Point()})[0];
+  for (const Peak& peak : peaks_) {
+    log_evidence = log_sum(log_evidence, laplace(peak) + ground_.log_volume);
+  }
+}
+
+void Candidate::average() {
+  for (bool accurate = false; !accurate;) {
+    const Objective posterior = objective(level_, true);
+    nodes.clear();
+    log_evidence = -kInfinity;
+    for (const Peak& peak : peaks_) {
+      nodes.push_back(integrate(posterior, peak));
+      for (Node& node : nodes.back()) {
+        node.log_weight += ground_.log_volume;
+        log_evidence = log_sum(log_evidence, node.log_weight);
+      }
+    }
+    error = 0;
+    for (const std::vector<Node>& about_peak : nodes) {
+      for (const Node& node : about_peak) {
+        if (node.log_weight == -kInfinity) continue;
+        error += std::exp(node.log_weight - log_evidence) *
+                 reduction_error(node.evaluation.setting, level_);
+      }
+    }
+    accurate = ground_.level || !(error > context_.model.tol);
+    if (!accurate) ++level_;
+    if (space_.scale_free()) dof = posterior.dof();
+  }
+}
+
+void Candidate::maximise() {
+  constexpr double kChargePerParameter = 1.5;
+  const Objective likelihood = objective(level_, false);
+  Peak peak = peaks_.front();
+  peak.at = space_.clamp(objective(level_, bayes_).fold(peak.at));
+  peak = climb(likelihood, peak, bayes_ ? kBayesTolerance : kOptimumTolerance);
+  const std::optional<Point> noiseless = space_.without_noise(peak.at);
+  if (noiseless && likelihood.values({*noiseless})[0] > peak.value - kOptimumTolerance) {
+    peak.at = *noiseless;
+  }
+  std::tie(optimum, df) = likelihood.describe(peak.at);
+  if (bayes_) return;
+  log_evidence = optimum.log_likelihood - kChargePerParameter * noise_parameters();
+  error = reduction_error(optimum.setting, level_);
+}
+
+void Candidate::finish(bool averaged) {
+  if (!bayes_) return;
+  if (averaged) average();
+  maximise();
+  if (averaged) df = objective(level_, true).describe(peaks_.front().at).second;
+}
+
+}  // namespace gpderiv

@@ -1,0 +1,76 @@
+// One kernel with one model of the noise.
+#ifndef GPDERIV_INFERENCE_CANDIDATE_H_
+#define GPDERIV_INFERENCE_CANDIDATE_H_
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "data/pyramid.h"
+#include "inference/quadrature.h"
+
+namespace gpderiv {
+
+// The data that a candidate is fitted to.
+struct Ground {
+  std::shared_ptr<Pyramid> pyramid;
+  // Set to keep to one level, whatever its error.
+  std::optional<int> level = {};
+  // Set if the pyramid's weights hold this noise. Integrating over the noise's
+  // own parameters then added `log_volume` to the evidence.
+  std::optional<Setting> noise = {};
+  double log_volume = 0;
+  // Smooth terms already taken from the series.
+  double absorbed = 0;
+};
+
+class Candidate {
+ public:
+  Candidate(const Context& context, const Engine& engine, const KernelSpec& spec,
+            NoiseKind kind, Ground ground);
+
+  // Finds the peaks, and a first value of the evidence.
+  void search();
+  // Finds the empirical-Bayes optimum and, if `averaged`, the nodes.
+  void finish(bool averaged);
+
+  NoiseKind kind() const { return space_.kind(); }
+  const Engine& engine() const { return engine_; }
+  const Ground& ground() const { return ground_; }
+  std::shared_ptr<const Series> support() const;
+  int parameters() const;
+
+  // For "eb", the likelihood less a charge for each parameter of the noise.
+  double log_evidence = -kInfinity;
+  Evaluation optimum;
+  // For each peak, its nodes.
+  std::vector<std::vector<Node>> nodes;
+  double df = 0;
+  // Of Student's t, if the scale is integrated over.
+  double dof = kInfinity;
+  // The reduction's error, in posterior standard deviations.
+  double error = 0;
+
+ private:
+  Objective objective(int level, bool bayes) const;
+  double reduction_error(const Setting& setting, int level) const;
+  int level_for(const Objective::Points& points, int from, int to) const;
+  int start_level() const;
+  std::vector<Peak> scan() const;
+  Peak refine(Peak peak, int& level) const;
+  int noise_parameters() const;
+  void average();
+  void maximise();
+
+  const Context& context_;
+  const Engine& engine_;
+  Ground ground_;
+  Space space_;
+  bool bayes_;
+  int level_ = 0;
+  std::vector<Peak> peaks_;
+};
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_INFERENCE_CANDIDATE_H_

@@ -1,0 +1,126 @@
+#include "inference/climb.h"
+
+#include <array>
+#include <cmath>
+
+#include "support/algebra.h"
+
+namespace gpderiv {
+namespace {
+
+constexpr double kLongestStep = 2.5;
+
+// Sets the peak's value and curvature, and returns the gradient. Differences
+// are taken along the last known principal axes, a fiftieth of a standard
+// deviation out, which keeps them accurate on a narrow ridge.
+std::optional<Vector> survey(const Objective& objective, Peak& peak) {
+  const Index k = peak.at.size();
+  const Spectrum axes =
+      spectrum(peak.curvature.size() > 0 ? peak.curvature : Matrix::Identity(k, k) * 4);
+  const Vector steps =
+      (0.02 / axes.values.array().abs().sqrt()).max(1e-4).min(0.04);
+  const Matrix frame = axes.vectors * steps.asDiagonal();
+  Objective::Points points{peak.at};
+  for (Index i = 0; i < k; ++i) {
+    points.emplace_back(peak.at + frame.col(i));
+    points.emplace_back(peak.at - frame.col(i));
+  }
+  for (Index i = 0; i < k; ++i) {
+    for (Index j = 0; j < i; ++j) {
+      points.emplace_back(peak.at + frame.col(i) + frame.col(j));
+    }
+  }
+  const std::vector<double> values = objective.values_near(points);
+  peak.value = values[0];
+  Vector slope(k);
+  Matrix bend(k, k);
+  std::size_t corner = 2 * k + 1;
+  for (Index i = 0; i < k; ++i) {
+    const double ahead = values[2 * i + 1] - values[0];
+    const double behind = values[2 * i + 2] - values[0];
+    slope[i] = (ahead - behind) / 2;
+    bend(i, i) = -(ahead + behind);
+    for (Index j = 0; j < i; ++j) {
+      bend(i, j) = bend(j, i) = ahead + values[2 * j + 1] - values[corner++];
+    }
+  }
+  if (!bend.allFinite()) return {};
+  const Matrix dual = axes.vectors * steps.cwiseInverse().asDiagonal();
+  peak.curvature = outer(times(dual, bend), dual);
+  return times(dual, slope);
+}
+
+// The Newton step, uphill and of bounded length along each principal axis.
+// Coordinates that press against a limit stay there.
+Point newton_step(const Objective& objective, const Peak& peak, Vector gradient) {
+  Matrix curvature = peak.curvature;
+  for (Index k = 0; !objective.bayes() && k < gradient.size(); ++k) {
+    const Space::Axis& axis = objective.space().axes()[k];
+    if (gradient[k] < 0 ? peak.at[k] > axis.lower : peak.at[k] < axis.upper) continue;
+    gradient[k] = 0;
+    curvature.row(k).setZero();
+    curvature.col(k).setZero();
+    curvature(k, k) = 1;
+  }
+  const Spectrum axes = spectrum(curvature);
+  Point step = Point::Zero(gradient.size());
+  for (Index k = 0; k < gradient.size(); ++k) {
+    const double slope = axes.vectors.col(k).dot(gradient);
+    const double bend = std::max({std::abs(axes.values[k]),
+                                  std::abs(slope) / kLongestStep, 1e-9});
+    step += axes.vectors.col(k) * (slope / bend);
+  }
+  return step;
+}
+
+Point within(const Objective& objective, const Point& at) {
+  return objective.bayes() ? at : objective.space().clamp(at);
+}
+
+// Tries as many lengths at once as cost nothing more; false if none gains.
+bool search_line(const Objective& objective, const Point& step, Peak& peak) {
+  constexpr std::array<double, 8> kLengths{2.2, 1, 0.45, 0.15, 0.05, 0.015, 0.004, 0.001};
+  const std::size_t width = objective.width();
+  for (std::size_t first = width > 1 ? 0 : 1; first < kLengths.size(); first += width) {
+    Objective::Points points;
+    for (std::size_t i = first; i < first + width; ++i) {
+      points.push_back(within(objective, peak.at + kLengths[i] * step));
+    }
+    const std::vector<double> values = objective.values(points);
+    const auto best = std::max_element(values.begin(), values.end());
+    if (*best > peak.value) {
+      peak.value = *best;
+      peak.at = points[best - values.begin()];
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Peak climb(const Objective& objective, Peak start, double tolerance) {
+  constexpr int kMostSteps = 80;
+  constexpr double kTrustedStep = 0.3;
+  Peak peak = std::move(start);
+  for (int steps = 0; steps < kMostSteps && peak.at.size() > 0; ++steps) {
+    const std::optional<Vector> gradient = survey(objective, peak);
+    if (!gradient) break;
+    const Point step = newton_step(objective, peak, *gradient);
+    const double gain = gradient->dot(step) / 2;
+    if (gain < tolerance) {
+      const Point end = peak.at + step;
+      if (step.norm() < kTrustedStep && within(objective, end) == end) {
+        peak.at = end;
+        peak.value += gain;
+      }
+      break;
+    }
+    const double before = peak.value;
+    if (!search_line(objective, step, peak)) break;
+    if (peak.value - before < tolerance / 100) break;
+  }
+  return peak;
+}
+
+}  // namespace gpderiv

@@ -1,0 +1,21 @@
+// Newton's method, written here because it asks for its points in batches that
+// fill the solver's lanes, and ends with the curvature that quadrature needs.
+#ifndef GPDERIV_INFERENCE_CLIMB_H_
+#define GPDERIV_INFERENCE_CLIMB_H_
+
+#include "inference/objective.h"
+
+namespace gpderiv {
+
+struct Peak {
+  Point at;
+  double value = -kInfinity;
+  Matrix curvature;  // Minus the Hessian; empty if not yet known.
+};
+
+// Climbs until a step would gain less than `tolerance`.
+Peak climb(const Objective& objective, Peak start, double tolerance);
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_INFERENCE_CLIMB_H_

@@ -1,0 +1,213 @@
+// Noise models are tried from the simplest, each first with the leading kernel.
+// One that clearly loses to the simpler gets no weight (Occam's window), so its
+// other kernels need not be fitted. The window closes gradually, so that the
+// answer does not jump, and it is the same when `tol` is 0 and all are fitted.
+#include "inference/contest.h"
+
+#include <cmath>
+#include <map>
+
+#include "inference/priors.h"
+#include "support/workers.h"
+
+namespace gpderiv {
+namespace {
+
+// 0 up to odds of `shut`, 1 from odds of `open`, and smooth between.
+double window(double log_odds, double shut, double open) {
+  const double t = (log_odds - std::log(shut)) / std::log(open / shut);
+  return !(t > 0) ? 0 : t < 1 ? t * t * (3 - 2 * t) : 1;
+}
+
+class Contest {
+ public:
+  Contest(const Context& context, const std::vector<Engine>& engines,
+          const std::shared_ptr<const Series>& series, bool may_freeze)
+      : context_(context),
+        model_(context.model),
+        engines_(engines),
+        data_(make_pyramid(context, series)),
+        staged_(model_.has(kWhite) && model_.has(kAr1)),
+        screening_(staged_ && model_.tol > 0) {
+    for (const NoiseKind kind : model_.noises) {
+      const bool correlated = kind == kAr1 || kind == kLongMemory;
+      grounds_[kind] = {data_};
+      if (correlated) grounds_[kind].level = Pyramid::kExact;
+      priors_[kind] = 1;
+    }
+    if (may_freeze && model_.tol > 0 && series->x.rows() == 1) {
+      freezer_.emplace(context, data_);
+    }
+  }
+
+  Outcome run() {
+    const bool suspect = !screening_ || looks_correlated();
+    if (suspect) freeze_correlated();
+    if (is_open(kWhite) && data_->exact().known.size() > 0) freeze(kWhite);
+    if (staged_) try_correlated(suspect);
+    for (const NoiseKind kind : model_.noises) {
+      for (std::size_t k = 0; is_open(kind) && k < engines_.size(); ++k) enter(kind, k);
+    }
+    search_entered();
+    return finish();
+  }
+
+ private:
+  static constexpr NoiseKind kWhite = NoiseKind::kWhite;
+  static constexpr NoiseKind kAr1 = NoiseKind::kAr1;
+  static constexpr NoiseKind kLongMemory = NoiseKind::kLongMemory;
+
+  bool is_open(NoiseKind kind) const {
+    return model_.has(kind) && (!screening_ || priors_.at(kind) > 0);
+  }
+
+  // Correlation that scores less than this cannot pay for its two parameters.
+  bool looks_correlated() {
+    const double enough = std::sqrt(std::log(std::max(context_.rows / 10, 1.0)) / 2);
+    const bool weighted = freezer_ && is_long(kWhite);
+    return (weighted ? freezer_->serial_score() : data_->serial_score()) > enough;
+  }
+
+  bool is_long(NoiseKind kind) const {
+    const Index least = !all_linear(engines_) ? 3000 : kind == kWhite ? 5000 : 30000;
+    return data_->exact().size() > least;
+  }
+
+  bool freeze(NoiseKind kind) {
+    if (!freezer_ || !is_long(kind)) return false;
+    const std::optional<Ground> frozen = freezer_->freeze(kind);
+    if (frozen) grounds_[kind] = *frozen;
+    return frozen.has_value();
+  }
+
+  // Frozen AR(1) noise has left white innovations, so long memory has nothing
+  // to add, and white noise may be out of reach.
+  void freeze_correlated() {
+    constexpr double kOutOfReach = 50;
+    if (!model_.has(kAr1) || !freeze(kAr1) || !screening_) return;
+    priors_[kLongMemory] = 0;
+    if (freezer_->gain() > kOutOfReach) priors_[kWhite] = 0;
+  }
+
+  void try_correlated(bool suspect) {
+    if (!is_open(kWhite)) return;
+    for (std::size_t k = 0; k < engines_.size(); ++k) enter(kWhite, k);
+    // Nothing is correlated within bins, so the bins can speak for the rest.
+    if (!suspect && !may_correlate_between_bins()) {
+      priors_[kAr1] = priors_[kLongMemory] = 0;
+      return;
+    }
+    if (!suspect) freeze_correlated();
+    enter(kAr1, 0);
+    search_entered();
+    const double log_odds = leading(kAr1) - leading(kWhite);
+    priors_[kAr1] = first_window(log_odds);
+    priors_[kLongMemory] *= window(log_odds, knob(14, 1), knob(15, 4));
+    if (!is_open(kLongMemory)) return;
+    for (std::size_t k = 1; k < engines_.size(); ++k) enter(kAr1, k);
+    enter(kLongMemory, 0);
+    search_entered();
+    priors_[kLongMemory] *=
+        window(leading(kLongMemory) - leading(kAr1), knob(16, 0.3), knob(17, 1.2));
+  }
+
+  static double first_window(double log_odds) {
+    return window(log_odds, knob(12, 0.12), knob(13, 0.5));
+  }
+
+  bool may_correlate_between_bins() {
+    if (grounds_[kWhite].noise) return false;
+    trial_ = make(kAr1, 0, {data_, data_->start()});
+    search_entered();
+    const double log_odds = trial_->log_evidence - leading(kWhite);
+    trial_.reset();
+    return first_window(log_odds) > 0;
+  }
+
+  std::unique_ptr<Candidate> make(NoiseKind kind, std::size_t kernel,
+                                  const Ground& ground) {
+    auto candidate = std::make_unique<Candidate>(
+        context_, engines_[kernel], model_.kernels[kernel], kind, ground);
+    waiting_.push_back(candidate.get());
+    return candidate;
+  }
+
+  void enter(NoiseKind kind, std::size_t kernel) {
+    std::unique_ptr<Candidate>& slot = entered_[{kind, kernel}];
+    if (!slot) slot = make(kind, kernel, grounds_[kind]);
+  }
+
+  double leading(NoiseKind kind) { return entered_.at({kind, 0})->log_evidence; }
+
+  // The dearest go first, which shares the work more evenly. The first search
+  // and the finish each count for half of the progress.
+  template <class Work>
+  void run_each(std::vector<Candidate*> candidates, const Work& work) {
+    const auto cost = [](const Candidate* candidate) {
+      return std::make_pair(candidate->engine().kernel->smoothness(), candidate->kind());
+    };
+    std::stable_sort(candidates.begin(), candidates.end(),
+                     [&](auto* a, auto* b) { return cost(a) > cost(b); });
+    const auto all = static_cast<double>(engines_.size() * model_.noises.size());
+    for_each_task(candidates.size(), all_linear(engines_), [&](std::size_t i) {
+      work(*candidates[i]);
+      add_progress(0.5 / all);
+    });
+  }
+
+  void search_entered() {
+    run_each(std::exchange(waiting_, {}), [](Candidate& each) { each.search(); });
+  }
+
+  Outcome finish() {
+    Outcome outcome;
+    std::vector<Candidate*> candidates;
+    double best = -kInfinity;
+    for (auto& [key, candidate] : entered_) {
+      if (!is_open(key.first)) continue;
+      candidates.push_back(candidate.get());
+      const double log_prior = std::log(priors_[key.first]);
+      outcome.entries.push_back({key.second, std::move(candidate),
+                                 model_.bayes || log_prior == -kInfinity ? log_prior : 0});
+      best = std::max(best, outcome.entries.back().log_weight());
+    }
+    // Laplace's approximation is good enough to rule a candidate out.
+    const double least = best + std::log(model_.tol / 100);
+    run_each(candidates, [&](Candidate& each) {
+      each.finish(each.log_evidence + std::log(priors_.at(each.kind())) > least);
+    });
+    for (const NoiseKind kind : model_.noises) {
+      if (!is_open(kind)) outcome.screened.push_back(kind);
+    }
+    return outcome;
+  }
+
+  const Context& context_;
+  const Model& model_;
+  const std::vector<Engine>& engines_;
+  std::shared_ptr<Pyramid> data_;
+  bool staged_;
+  bool screening_;
+  std::optional<Freezer> freezer_;
+  std::map<NoiseKind, Ground> grounds_;
+  std::map<NoiseKind, double> priors_;
+  std::map<std::pair<NoiseKind, std::size_t>, std::unique_ptr<Candidate>> entered_;
+  std::unique_ptr<Candidate> trial_;
+  std::vector<Candidate*> waiting_;
+};
+
+}  // namespace
+
+Outcome hold_contest(const Context& context, const std::vector<Engine>& engines,
+                     const std::shared_ptr<const Series>& series) {
+  constexpr Index kNeverFrozen = 3000;
+  // Limits on lambda tie the noise to the signal, so it cannot be fitted alone.
+  const bool may_freeze = series->size() > kNeverFrozen && context.model.lambda.free();
+  Outcome outcome = Contest(context, engines, series, may_freeze).run();
+  const bool sound = std::all_of(
+      outcome.entries.begin(), outcome.entries.end(),
+      [&](const Entry& entry) { return stays_frozen(context, *entry.candidate); });
+  return sound ? std::move(outcome) : Contest(context, engines, series, false).run();
+}
+
+}  // namespace gpderiv

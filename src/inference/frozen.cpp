@@ -1,0 +1,171 @@
+// With noise covariance R, pilot cubics g, r = y - g and f = g + e,
+//   (y - f)'R^-1 (y - f) = r'R^-1 r - 2 e'R^-1 r + e'R^-1 e.
+// Where e is smooth beside the noise, e'R^-1 e = sum w e^2 with w = R^-1 1. That
+// is the misfit of data g + R^-1 r / w with weights w, up to a constant.
+#include "inference/frozen.h"
+
+#include <cmath>
+#include <utility>
+
+#include "data/bins.h"
+#include "data/serial.h"
+#include "support/algebra.h"
+
+namespace gpderiv {
+namespace {
+
+// Pilot bins must span this many time scales of the noise.
+constexpr double kTimescalesPerBin = 60;
+constexpr double kMisfitScore = 4.5;
+
+// Known errors as weights, with a rough guess at the rest of the noise.
+Series weigh_roughly(const Context& context, const Series& series) {
+  const Scales& scales = context.scales;
+  Series weighted = series;
+  const double rest = std::max(scales.rough - scales.known, scales.rough / 100);
+  weighted.weight = (series.known.array() + rest).inverse();
+  weighted.known = Vector();
+  return weighted;
+}
+
+// y less its adjust terms, with a constant as the only trend.
+Series response_of(const Series& residuals, const Vector& response) {
+  Series result{residuals.x, times(response.transpose(), residuals.values),
+                residuals.weight, residuals.known, residuals.trend,
+                residuals.remainder};
+  result.remainder.gram =
+      times(response.transpose(), times(residuals.remainder.gram, response));
+  return result;
+}
+
+std::unique_ptr<Candidate> fit_noise(const Context& context, const Engine& alone,
+                                     NoiseKind kind, const Ground& ground) {
+  auto fit = std::make_unique<Candidate>(context, alone, KernelSpec(), kind, ground);
+  fit->search();
+  fit->finish(false);
+  return fit;
+}
+
+Series fold_in(const Series& data, const Series& residuals,
+               const Precision& precision, const Whitened& whitened,
+               double white) {
+  const Index rows = data.values.rows();
+  Series frozen = data;
+  frozen.frozen = true;
+  frozen.known = Vector();
+  frozen.weight = precision.solved.col(0);
+  const Matrix pulled =
+      (frozen.weight.cwiseInverse().asDiagonal() * precision.solved.rightCols(rows))
+          .transpose();
+  frozen.values += pulled - residuals.values;
+  Remainder& remainder = frozen.remainder;
+  if (remainder.rows > 0) {
+    remainder.gram /= white;
+    remainder.log_det += remainder.rows * std::log(white);
+  }
+  remainder.gram += whitened.gram.bottomRightCorner(rows, rows) -
+                    outer(pulled * frozen.weight.asDiagonal(), pulled);
+  remainder.log_det += whitened.log_det + frozen.weight.array().log().sum();
+  return frozen;
+}
+
+}  // namespace
+
+std::shared_ptr<Pyramid> make_pyramid(const Context& context,
+                                      std::shared_ptr<const Series> series) {
+  constexpr double kMostlyDistinct = 0.9;
+  if (series->x.rows() == 1 && series->known.size() == 0 &&
+      context.scales.distinct < kMostlyDistinct * static_cast<double>(series->size())) {
+    series = reduce(*series, 0).series;
+  }
+  return std::make_shared<Pyramid>(series, context.scales.spacing,
+                                   context.model.tol > 0);
+}
+
+Freezer::Freezer(const Context& context, std::shared_ptr<Pyramid> data)
+    : context_(context), data_(std::move(data)), pilot_(data_) {
+  if (data_->exact().known.size() == 0) return;
+  pilot_ = std::make_shared<Pyramid>(
+      std::make_shared<const Series>(weigh_roughly(context, data_->exact())),
+      context.scales.spacing, true);
+}
+
+// Correlated noise looks white at the scale of wide bins, with the variance of
+// what the last halving reveals.
+int Freezer::pilot_level(NoiseKind kind) {
+  constexpr Index kBinPoints = 200;
+  if (kind == NoiseKind::kWhite) return pilot_->start();
+  const int finest = std::max(pilot_->level_holding(kBinPoints), 2);
+  const Reduction::Loss fine = pilot_->lost_in_all(finest);
+  const Reduction::Loss coarse = pilot_->lost_in_all(finest - 1);
+  const double variance = (coarse.rss - fine.rss) / std::max(coarse.dof - fine.dof, 1.0);
+  return std::min(std::max(pilot_->capturing(finest - 1, variance) + 1, 4), finest);
+}
+
+Series Freezer::residuals(int level, double& absorbed) const {
+  Series result = data_->exact();
+  result.trend.degree = 0;
+  absorbed = static_cast<double>(result.values.rows()) - 2;
+  for_each_bin(pilot_->exact(), pilot_->width(level), [&](const Bin& bin) {
+    auto values = result.values.middleCols(bin.first, bin.count);
+    if (bin.fit == Bin::Fit::kNone) {
+      values.setZero();
+    } else {
+      values = bin.residuals.topRows(bin.count).transpose();
+    }
+    absorbed += static_cast<double>(bin.terms());
+  });
+  return result;
+}
+
+std::optional<Ground> Freezer::freeze(NoiseKind kind) {
+  constexpr double kMostAbsorbed = 0.1;
+  const int level = pilot_level(kind);
+  if (pilot_->is_exact(level)) return {};
+  Ground ground{nullptr, Pyramid::kExact};
+  const Series rest = residuals(level, ground.absorbed);
+  if (ground.absorbed > kMostAbsorbed * context_.rows) return {};
+  const Vector response = residual_weights(pilot_->at(level).series->remainder.gram);
+  ground.pyramid = std::make_shared<Pyramid>(
+      std::make_shared<const Series>(response_of(rest, response)), 0, false);
+
+  const Engine alone;
+  const std::unique_ptr<Candidate> fit = fit_noise(context_, alone, kind, ground);
+  const Evaluation& best = fit->optimum;
+  const double width = pilot_->width(level);
+  if (best.log_likelihood == -kInfinity ||
+      best.setting.memory * kTimescalesPerBin > width) {
+    return {};
+  }
+  const Precision precision = alone.solver->precision(rest, best.hyper);
+  if (!precision.solved.allFinite() || precision.solved.col(0).minCoeff() <= 0) return {};
+  if (kind == NoiseKind::kAr1) {
+    const Series innovations{
+        rest.x, precision.innovations.rightCols(response.size()).transpose(),
+        Vector(), Vector(), rest.trend, rest.remainder};
+    if (serial_scores(innovations, width, response, context_.scales.spacing, width)
+            .either > kMisfitScore) {
+      return {};
+    }
+    gain_ = best.log_likelihood -
+            fit_noise(context_, alone, NoiseKind::kWhite, ground)->optimum.log_likelihood;
+  }
+  Ground frozen{make_pyramid(
+      context_, std::make_shared<const Series>(fold_in(
+                    data_->exact(), rest, precision,
+                    alone.solver->whiten(rest, {best.hyper}).front(),
+                    best.noise.white)))};
+  frozen.pyramid->assume(level, 1);
+  frozen.noise = best.setting;
+  frozen.log_volume = context_.model.bayes ? fit->log_evidence - best.log_likelihood : 0;
+  return frozen;
+}
+
+// The relative error of the weights at frequency w is (w timescale)^2.
+bool stays_frozen(const Context& context, const Candidate& candidate) {
+  const std::optional<Setting>& noise = candidate.ground().noise;
+  const double frequency = std::acos(-1.0) * candidate.df / context.scales.extent[0];
+  return !noise || square(frequency * noise->memory) < context.model.tol / 2;
+}
+
+}  // namespace gpderiv

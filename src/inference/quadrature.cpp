@@ -1,0 +1,114 @@
+// A central composite design (Rue, Martino and Chopin 2009, section 6.5): the
+// peak, and points on a sphere about it along the axes and diagonals, weighted
+// to give a normal law's moments. Each half-axis is stretched to the posterior's
+// own fall, and importance weights correct for what is left.
+#include "inference/quadrature.h"
+
+#include <bitset>
+#include <cmath>
+
+#include "support/algebra.h"
+
+namespace gpderiv {
+namespace {
+
+// No prior is flatter than this, so less curvature is an artefact.
+constexpr double kLeastCurvature = 0.02;
+
+// A lower triangular root of the covariance, so that the first axis follows the
+// ridge along which the length-scale varies.
+Matrix covariance_root(const Peak& peak) {
+  const Index k = peak.at.size();
+  if (peak.curvature.size() == 0) return Matrix::Identity(k, k) / 10;
+  const Spectrum axes = spectrum(peak.curvature);
+  const Vector variances =
+      axes.values.cwiseAbs().cwiseMax(kLeastCurvature).cwiseMin(1e10).cwiseInverse();
+  Matrix root = outer(axes.vectors * variances.asDiagonal(), axes.vectors);
+  factorise(root);
+  return root;
+}
+
+// Corners of the cube, by runs of a two-level design of resolution IV.
+std::vector<Point> corners(Index k) {
+  const auto odd = [](unsigned bits) { return std::bitset<8>(bits).count() % 2 == 1; };
+  std::vector<unsigned> factors;
+  for (unsigned bits = 1; static_cast<Index>(factors.size()) < k; ++bits) {
+    if (odd(bits)) factors.push_back(bits);
+  }
+  std::vector<Point> runs;
+  if (k < 2) return runs;
+  const unsigned count = 2U << std::ilogb(factors.back());
+  for (unsigned run = 0; run < count; ++run) {
+    runs.emplace_back(k);
+    for (Index i = 0; i < k; ++i) runs.back()[i] = odd(run & factors[i]) ? -1 : 1;
+  }
+  return runs;
+}
+
+}  // namespace
+
+double log_sum(double log_a, double log_b) {
+  const double top = std::max(log_a, log_b);
+  if (top == -kInfinity) return top;
+  return top + std::log1p(std::exp(std::min(log_a, log_b) - top));
+}
+
+double laplace(const Peak& peak) {
+  return peak.value + static_cast<double>(peak.at.size()) * kLogTwoPi / 2 +
+         covariance_root(peak).diagonal().array().log().sum();
+}
+
+double distance(const Peak& peak, const Point& at) {
+  return times(inverse_root(covariance_root(peak)).transpose(), at - peak.at).norm();
+}
+
+std::vector<Node> integrate(const Objective& objective, const Peak& peak) {
+  const Index k = peak.at.size();
+  const auto dimension = static_cast<double>(k);
+  const double radius = std::sqrt(dimension + 2);
+  const Matrix root = covariance_root(peak);
+
+  std::vector<Point> design{Point::Zero(k)};
+  std::vector<double> weights{2 / (dimension + 2)};
+  Objective::Points points;
+  for (Index i = 0; i < 2 * k; ++i) {
+    design.emplace_back(Point::Unit(k, i / 2) * (i % 2 == 0 ? radius : -radius));
+    weights.push_back((k == 1 ? 1.5 : 1) / square(dimension + 2));
+    points.emplace_back(peak.at + root.lazyProduct(design.back()));
+  }
+  std::vector<double> stretch = objective.values(points);
+  for (double& each : stretch) {
+    each = radius / std::sqrt(2 * std::max(peak.value - each, 1e-9));
+    each = std::clamp(each, 0.3, 2.5);
+  }
+  const std::vector<Point> runs = corners(k);
+  for (const Point& run : runs) {
+    design.emplace_back(run * (radius / std::sqrt(dimension)));
+    weights.push_back(square(dimension / (dimension + 2)) /
+                      static_cast<double>(runs.size()));
+  }
+
+  points.clear();
+  for (std::size_t node = 0; node < design.size(); ++node) {
+    Point z = design[node];
+    weights[node] *= std::exp(z.squaredNorm() / 2);
+    for (Index i = 0; i < k; ++i) {
+      const double up = stretch[2 * i];
+      const double down = stretch[2 * i + 1];
+      const double factor = z[i] > 0 ? up : z[i] < 0 ? down : (up + down) / 2;
+      z[i] *= factor;
+      weights[node] *= factor;
+    }
+    points.emplace_back(peak.at + root.lazyProduct(z));
+  }
+  const double log_volume = laplace(peak) - peak.value;
+  std::vector<Node> nodes;
+  for (Evaluation& evaluation : objective.evaluate(points)) {
+    const double log_weight =
+        evaluation.value + log_volume + std::log(weights[nodes.size()]);
+    nodes.push_back({std::move(evaluation), log_weight});
+  }
+  return nodes;
+}
+
+}  // namespace gpderiv

@@ -1,0 +1,27 @@
+// Integration over the hyperparameters about a peak of their posterior.
+#ifndef GPDERIV_INFERENCE_QUADRATURE_H_
+#define GPDERIV_INFERENCE_QUADRATURE_H_
+
+#include <vector>
+
+#include "inference/climb.h"
+
+namespace gpderiv {
+
+struct Node {
+  Evaluation evaluation;
+  double log_weight;
+};
+
+// The peak itself comes first. The weights sum to the evidence.
+std::vector<Node> integrate(const Objective& objective, const Peak& peak);
+// The log evidence by Laplace's approximation.
+double laplace(const Peak& peak);
+// The distance from a peak in its standard deviations.
+double distance(const Peak& peak, const Point& at);
+
+double log_sum(double log_a, double log_b);
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_INFERENCE_QUADRATURE_H_

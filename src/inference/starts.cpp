@@ -1,0 +1,65 @@
+#include "inference/starts.h"
+
+#include <cmath>
+
+namespace gpderiv {
+namespace {
+
+constexpr double kTotal = Scales::kTotal;
+
+// Guesses at the noise, from the variance of y about its neighbours.
+std::vector<Setting> noise_guesses(const Scales& scales, NoiseKind kind) {
+  const double rough = std::max(scales.rough - scales.known, scales.rough / 10);
+  const auto guess = [&](double sigma2, double share, double memory) {
+    return Setting{1, std::min(sigma2, 2 * kTotal), Point(), share, memory};
+  };
+  if (kind == NoiseKind::kLongMemory) {
+    return {guess(1.5 * rough, 0.6, 0.2), guess(4 * rough, 0.9, 0.35)};
+  }
+  if (kind != NoiseKind::kAr1) return {guess(rough, 0, 0)};
+  const double all = std::clamp(1 - rough / kTotal, 0.1, 0.999);
+  return {guess(1.2 * rough, 0.4, scales.spacing),
+          guess(2.5 * rough, 0.9, 2 * scales.spacing),
+          guess(6 * rough, 0.9, 8 * scales.spacing),
+          guess(kTotal, all, std::sqrt(scales.spacing * scales.extent[0]))};
+}
+
+}  // namespace
+
+std::vector<Objective::Points> scan_rows(const Context& context,
+                                         const Space& space, double spacing) {
+  const Scales& scales = context.scales;
+  const std::vector<Setting> noises = noise_guesses(scales, space.kind());
+  std::vector<Objective::Points> rows;
+  const auto add_row = [&](double length, const std::vector<double>& variances) {
+    Objective::Points row;
+    for (Setting setting : noises) {
+      setting.lengthscale = length * scales.extent;
+      for (const double variance : variances) {
+        setting.variance = variance / space.amplitude();
+        const Point at = space.point(setting);
+        if (std::find(row.begin(), row.end(), at) == row.end()) row.push_back(at);
+      }
+    }
+    if (rows.empty() || row != rows.back()) rows.push_back(row);
+  };
+  if (!space.has(Space::Role::kLength)) {
+    // The variance alone then sets how rough f is, over a far wider range.
+    const int most = 6 + static_cast<int>(1.5 * std::log10(context.rows));
+    for (int k = -3; k <= most; ++k) add_row(1, {kTotal * std::pow(20.0, k)});
+    return rows;
+  }
+  const auto inputs = static_cast<double>(scales.extent.size());
+  const double shortest = inputs > 1 ? std::pow(context.rows, -1 / inputs)
+                                     : spacing / scales.extent[0];
+  const std::vector<double> variances =
+      noises.size() > 1 ? std::vector<double>{0.1 * kTotal, 3 * kTotal}
+                        : std::vector<double>{0.02 * kTotal, 0.3 * kTotal,
+                                              4 * kTotal, 100 * kTotal};
+  for (int k = 0; k < 3 || 1.5 * std::pow(3.0, -k) > shortest; ++k) {
+    add_row(1.5 * std::pow(3.0, -k), variances);
+  }
+  return rows;
+}
+
+}  // namespace gpderiv
