@@ -36,8 +36,8 @@ read_adjust <- function(adjust) {
 #' @noRd
 adjust_column <- function(values, label) {
   if (is.character(values)) {
-    like_number <- grepl("^ *[-+]?[0-9]*[.,]?[0-9]+ *$", values, useBytes = TRUE)
-    if (sum(like_number) > sum(!is.na(values)) / 2) {
+    numbers <- grepl("^ *[-+]?[0-9]*[.,]?[0-9]+ *$", values, useBytes = TRUE)
+    if (sum(numbers) > sum(!is.na(values)) / 2) {
       abort_not_numbers(values, label, " For categories, use factor().")
     }
   }

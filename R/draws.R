@@ -103,14 +103,15 @@ prior_draws <- function(kernel, newdata, deriv, n) {
   if (!is.data.frame(newdata)) {
     newdata <- list(newdata = newdata)
   }
-  prior <- list(inputs = Map(new_input, newdata, names(newdata)), kernels = kernel)
+  inputs <- Map(new_input, newdata, names(newdata))
+  prior <- list(inputs = inputs, kernels = kernel)
   orders <- check_deriv(prior, deriv)
   x <- newdata_x(prior, newdata)
   at <- which(stats::complete.cases(x))
   draws <- matrix(NA_real_, NROW(x) * NROW(orders), n)
   if (length(at) > 0L) {
     known <- take_rows(x, at)
-    spec <- prior_spec(kernel_spec(kernel[[1L]], prior$inputs), known)
+    spec <- prior_spec(kernel_spec(kernel[[1L]], inputs), known)
     draws[stacked_positions(at, NROW(x), orders), ] <-
       cpp_prior_draws(spec, new_query(known, orders), n)
   }

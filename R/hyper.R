@@ -36,7 +36,7 @@ candidate_table <- function(fit, loo = FALSE) {
   )
   series_table(fit, function(series) {
     candidates <- series$posterior$candidates
-    scales <- lapply(seq_along(scale_names), input_column, candidates$lengthscale)
+    scales <- lapply(asplit(candidates$lengthscale, 2L), c)
     c(
       list(kernel = labels[candidates$kernel]),
       candidates[c("noise", "lambda", "sigma2", "variance")],

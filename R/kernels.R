@@ -5,12 +5,16 @@
 #'
 #' | Kernel | Definition | Derivatives |
 #' |---|---|---|
-#' | `kernel_matern()` | Bessel argument `sqrt(2 nu) r / lengthscale` | Those below `nu` |
+#' | `kernel_matern()` | See below | Those below `nu` |
 #' | `kernel_se()` | `exp(-r^2 / (2 lengthscale^2))` | All |
 #' | `kernel_sobolev()` | See below | `order - 1` |
 #' | `kernel_poly()` | `(x'z + offset)^degree` | All |
 #' | `kernel_bspline()` | `b(x)'b(z)` for a cubic B-spline basis `b` | 2 |
-#' | `kernel_integrated()` | The rate has covariance `exp(-(r / lengthscale)^power)` | 1 |
+#' | `kernel_integrated()` | See below | 1 |
+#'
+#' The Matern kernel's Bessel function has the argument
+#' `sqrt(2 nu) r / lengthscale`. Under the integrated kernel, the rate has
+#' covariance `exp(-(r / lengthscale)^power)`.
 #'
 #' In `u = (x - origin) / lengthscale` and likewise `v`, the Sobolev kernel is
 #' the sum over `j < order` of `(u v)^j / j!^2`, plus Brownian motion integrated

@@ -80,10 +80,10 @@ simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
       stats::rnorm(NROW(x) * nsim, sd = series_se(series))
   })
   colnames(draws) <- paste0("sim_", seq_len(nsim))
-  structure(
-    as.data.frame(draws),
-    seed = if (is.null(seed)) state else structure(seed, kind = as.list(RNGkind()))
-  )
+  if (!is.null(seed)) {
+    attr(seed, "kind") <- as.list(RNGkind())
+  }
+  structure(as.data.frame(draws), seed = if (is.null(seed)) state else seed)
 }
 
 #' @rdname gp_deriv-methods
@@ -106,7 +106,9 @@ nobs.gp_deriv <- function(object, ...) check_fit(object)$n
 
 #' @rdname gp_deriv-methods
 #' @export
-formula.gp_deriv <- function(x, ...) as_formula(check_fit(x)$formula, globalenv())
+formula.gp_deriv <- function(x, ...) {
+  as_formula(check_fit(x)$formula, globalenv())
+}
 
 #' @rdname gp_deriv-methods
 #' @export

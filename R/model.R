@@ -28,7 +28,8 @@ new_model <- function(candidates, inputs, trend, noise, method, select, lambda,
   )
   check_method(model, names(prior))
   check_variances(model, c(
-    lambda = !is.null(lambda), sigma2 = !is.null(sigma2), prior = !is.null(prior)
+    lambda = !is.null(lambda), sigma2 = !is.null(sigma2),
+    prior = !is.null(prior)
   ))
   model
 }
@@ -86,9 +87,9 @@ check_method <- function(model, with_prior) {
   }
 }
 
-#' Refuse settings that contradict lambda = sigma2 / (n variance)
+#' Refuse settings that contradict the definition of lambda
 #' @param model List, the core's model.
-#' @param given Named logical vector: which arguments about the noise were given.
+#' @param given Named logical vector: which arguments on the noise were given.
 #' @noRd
 check_variances <- function(model, given) {
   if (!any(given)) {

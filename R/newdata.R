@@ -14,11 +14,12 @@ read_newdata <- function(fit, newdata, observed = FALSE) {
   newdata <- newdata_columns(fit, newdata)
   x <- newdata_x(fit, newdata)
   series <- newdata_series(fit, newdata, NROW(x))
-  times <- if (is.null(series)) length(fit$series) else 1L
-  rows <- list(
-    x = repeat_rows(x, times), n = NROW(x) * times,
-    series = if (is.null(series)) rep(seq_len(times), each = NROW(x)) else series
-  )
+  times <- 1L
+  if (is.null(series)) {
+    times <- length(fit$series)
+    series <- rep(seq_len(times), each = NROW(x))
+  }
+  rows <- list(x = repeat_rows(x, times), series = series, n = length(series))
   if (observed) observed_rows(fit, newdata, rows, times) else rows
 }
 

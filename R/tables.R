@@ -72,7 +72,7 @@ order_columns <- function(fit, orders, n) {
   if (!is.matrix(orders)) {
     return(list(deriv = rep(orders, each = n)))
   }
-  columns <- lapply(seq_len(ncol(orders)), function(j) rep(orders[, j], each = n))
+  columns <- lapply(asplit(orders, 2L), function(j) rep(c(j), each = n))
   stats::setNames(columns, paste0("deriv_", names(fit$inputs)))
 }
 

@@ -14,7 +14,9 @@ evaluate_term <- function(expr, data, env) {
   withCallingHandlers(
     eval(expr, data, env),
     error = function(e) {
-      abort("Cannot compute ", quoted(label_of(expr)), ": ", conditionMessage(e))
+      abort(
+        "Cannot compute ", quoted(label_of(expr)), ": ", conditionMessage(e)
+      )
     },
     warning = function(w) {
       # These become errors that name the rows.

@@ -62,7 +62,9 @@ check_collinear <- function(data, powers, cyclic) {
   trend <- trend_matrix(data$x, powers)
   adjust <- if (is.null(data$adjust)) trend[, 0L] else data$adjust
   mixed <- crossprod(trend, adjust)
-  gram <- rbind(cbind(crossprod(trend), mixed), cbind(t(mixed), crossprod(adjust)))
+  gram <- rbind(
+    cbind(crossprod(trend), mixed), cbind(t(mixed), crossprod(adjust))
+  )
   labels <- c(colnames(trend), colnames(adjust))
   size <- pmax(diag(gram), .Machine$double.xmin)
   size[sub("(cos|sin)[0-9][^)]*$", "", labels) %in% cyclic] <- nrow(trend) / 2
