@@ -122,7 +122,7 @@ as_candidates <- function(kernel) {
   if (length(valid) == 0L || !all(valid)) {
     abort(
       "`kernel` must be a kernel such as kernel_matern(), or a list of them, ",
-      "not ", found(unlist(kernels[!valid][1L], FALSE, FALSE)), "."
+      "not ", found(kernels[!valid][1L][[1L]]), "."
     )
   }
   unlist(kernels, recursive = FALSE, use.names = FALSE)

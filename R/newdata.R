@@ -1,6 +1,7 @@
 # New rows to evaluate a fit at. `rows` is a list of numeric `x`, the `series`
-# of each row, their number `n`, and for new observations their `se` and
-# `adjust`, a function from a series and some of its rows to the core's matrix.
+# of each row, their number `n`, and for new observations their known
+# `errors` and `adjust`, a function from a series and some of its rows to the
+# core's matrix.
 
 #' Check `newdata` and convert it to rows
 #' @param fit A `gp_deriv` fit.
@@ -31,7 +32,7 @@ default_rows <- function(fit, observed) {
   rows <- lapply(fitted_rows(fit)[c("x", "series")], padded)
   rows$n <- length(rows$series)
   if (observed) {
-    rows$se <- padded(gather_rows(fit, series_se))
+    rows$errors <- padded(gather_rows(fit, series_se))
     rows$adjust <- function(series, at) series$data$adjust
   }
   rows
@@ -116,7 +117,7 @@ newdata_series <- function(fit, newdata, n) {
 }
 
 #' Add to rows the `se` and `adjust` terms of new observations. A row that lacks
-#' one of them gets an `se` of NA.
+#' one of them gets an error of NA.
 #' @inheritParams read_newdata
 #' @param rows List, the rows so far.
 #' @param times Integer(1), how many times they repeat `newdata`.
@@ -134,7 +135,7 @@ observed_rows <- function(fit, newdata, rows, times) {
   check_new_rows(se < 0, se, "se", "zero or more")
   columns <- lapply(fit$adjust$variables, column, "adjust")
   known <- do.call(stats::complete.cases, c(list(se), unname(columns)))
-  rows$se <- replace(se, !known, NA)
+  rows$errors <- replace(se, !known, NA)
   rows$adjust <- function(series, at) {
     if (length(columns) > 0L) {
       adjust_matrix(fit$adjust, lapply(columns, take_rows, at), series$design)
@@ -148,8 +149,8 @@ observed_rows <- function(fit, newdata, rows, times) {
 #' @noRd
 answerable_rows <- function(fit, rows) {
   index <- rows$series
-  if (anyNA(rows$x) || anyNA(rows$se)) {
-    index[!stats::complete.cases(rows$x, rows$se)] <- NA
+  if (anyNA(rows$x) || anyNA(rows$errors)) {
+    index[!stats::complete.cases(rows$x, rows$errors)] <- NA
   }
   positions <- if (is.null(fit$group)) {
     list(which(!is.na(index)))

@@ -112,7 +112,7 @@ predict_series <- function(fit, series, rows, at, orders, interval, level,
   adjust <- if (interval == "prediction") rows$adjust(series, at)
   values <- cpp_marginals(
     series$posterior, new_query(take_rows(rows$x, at), orders, adjust),
-    if (interval == "none") NA_real_ else level, rows$se[at],
+    if (interval == "none") NA_real_ else level, rows$errors[at],
     fit$control$threads
   )
   if (interval %in% whole_curve) {
