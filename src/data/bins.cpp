@@ -76,7 +76,8 @@ class CubicFit {
     if (bin_.fit == Bin::Fit::kMean) return true;
     for (int i = 0; i < Bin::kTerms; ++i) {
       for (int j = i; j <= Bin::kTerms; ++j) {
-        double sum = (i + j < kLanes ? low[i + j] : high[i + j - kLanes]) / low[0];
+        double sum =
+            (i + j < kLanes ? low[i + j] : high[i + j - kLanes]) / low[0];
         for (int k = 0; k < i; ++k) sum -= upper_(k, i) * upper_(k, j);
         if (j == i && !(sum > kLeastPivot)) return false;
         upper_(i, j) = j == i ? std::sqrt(sum) : sum / upper_(i, i);
@@ -94,7 +95,8 @@ class CubicFit {
     Eigen::Vector4d solution(sums[0], sums[1], sums[2], sums[3]);
     solution /= bin_.weight;
     const bool cubic = bin_.fit == Bin::Fit::kCubic;
-    const auto upper = upper_.leftCols<Bin::kTerms>().triangularView<Eigen::Upper>();
+    const auto upper =
+        upper_.leftCols<Bin::kTerms>().triangularView<Eigen::Upper>();
     if (cubic) upper.transpose().solveInPlace(solution);
     bin_.coefficients.col(row) = solution;
     if (cubic) upper.solveInPlace(solution);
@@ -137,7 +139,8 @@ void for_each_bin(const Series& series, double width,
 
 Index count_bins(const Series& series, double width) {
   Index bins = 0;
-  bisect(series, width, [&](Index /*first*/, Index /*end*/) { return ++bins > 0; });
+  bisect(series, width,
+         [&](Index /*first*/, Index /*end*/) { return ++bins > 0; });
   return bins;
 }
 

@@ -40,8 +40,7 @@ double Pyramid::width(int level) const {
 int Pyramid::level_holding(Index points) const {
   const Index most = std::max<Index>(exact().size() / points, 1);
   int level = std::ilogb(static_cast<double>(most));
-  while (level < kExact - 1 &&
-         count_bins(exact(), width(level + 1)) <= most) {
+  while (level < kExact - 1 && count_bins(exact(), width(level + 1)) <= most) {
     ++level;
   }
   return level;
@@ -105,8 +104,8 @@ int Pyramid::capturing(int level, double variance) {
   for (Reduction::Loss finer = lost_in_all(level); level > 0; --level) {
     const Reduction::Loss coarser = lost_in_all(level - 1);
     const double dof = coarser.dof - finer.dof;
-    if (dof > 0 && chi_squared_score((coarser.rss - finer.rss) / variance, dof) >
-                       kSignificant) {
+    if (dof > 0 && chi_squared_score((coarser.rss - finer.rss) / variance,
+                                     dof) > kSignificant) {
       break;
     }
     finer = coarser;
@@ -130,7 +129,8 @@ double Pyramid::serial_score() {
   const Lock lock(mutex_);
   if (score_) return *score_;
   const int level = slow_start();
-  if (exact().size() < kLeastBinPoints / Bin::kTerms * at(level).series->size()) {
+  if (exact().size() <
+      kLeastBinPoints / Bin::kTerms * at(level).series->size()) {
     return *(score_ = kInfinity);
   }
   score_ = score_at(level);

@@ -50,9 +50,11 @@ class Reducer {
     const Eigen::Map<Matrix> grams(grams_.data(), gram_.size(),
                                    static_cast<Index>(result_.losses.size()));
     const Vector sum = grams.rowwise().sum();
-    reduced.remainder.gram += Eigen::Map<const Matrix>(sum.data(), rows_, rows_);
+    reduced.remainder.gram +=
+        Eigen::Map<const Matrix>(sum.data(), rows_, rows_);
     reduced.remainder.rows += static_cast<double>(series_.size() - nodes);
-    reduced.remainder.log_det += log_sum(reduced.weight) - log_sum(series_.weight);
+    reduced.remainder.log_det +=
+        log_sum(reduced.weight) - log_sum(series_.weight);
 
     const Vector response = residual_weights(reduced.remainder.gram);
     const Matrix pairs = outer(response, response);
@@ -77,7 +79,8 @@ class Reducer {
   void add_node(double x, double weight, const Values& values) {
     x_.push_back(x_.empty() ? x : std::max(x, x_.back()));
     weights_.push_back(weight);
-    for (Index row = 0; row < rows_; ++row) values_.push_back(values.coeff(row));
+    for (Index row = 0; row < rows_; ++row)
+      values_.push_back(values.coeff(row));
   }
 
   void add_loss(const Bin& bin) {
@@ -96,7 +99,8 @@ class Reducer {
       grams_.resize(grams_.size() + gram_.size(), 0);
       result_.losses.push_back({0, 0});
     }
-    Eigen::Map<Matrix>(&grams_[grams_.size() - gram_.size()], rows_, rows_) += gram_;
+    Eigen::Map<Matrix>(&grams_[grams_.size() - gram_.size()], rows_, rows_) +=
+        gram_;
     result_.losses.back().dof += static_cast<double>(bin.count - bin.terms());
   }
 

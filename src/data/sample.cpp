@@ -91,7 +91,8 @@ std::vector<std::uint32_t> arrange(const Rows& rows, bool keep_rows,
     order = sort_order(rows.x, n);
   }
   const auto gather = [&](const double* from, auto to, double less) {
-    for (Index i = 0; i < n; ++i) to[i] = from[order.empty() ? i : order[i]] - less;
+    for (Index i = 0; i < n; ++i)
+      to[i] = from[order.empty() ? i : order[i]] - less;
   };
   for (Index j = 0; j < rows.inputs; ++j) {
     gather(rows.x + j * n, series.x.row(j), shift[j]);

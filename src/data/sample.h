@@ -34,9 +34,9 @@ struct Scales {
   double rough = kTotal / 10;  // The variance of y about its neighbours.
   double known = 0;            // The mean square of se.
   double least_known = 0;
-  double distinct = 0;         // Values of x, near ties counted once.
-  Point extent;                // The range of x, less far outliers.
-  double spacing = 0;          // The mean gap within it.
+  double distinct = 0;  // Values of x, near ties counted once.
+  Point extent;         // The range of x, less far outliers.
+  double spacing = 0;   // The mean gap within it.
   double short_gap = 0;
 };
 

@@ -68,7 +68,8 @@ SerialScores serial_scores(const Series& series, double width,
       std::max(std::min(longest, width * kLongestShare) / shortest, 1.0);
   Tally tally{series, 0};
   for (int lane = 0; lane < kLanes; ++lane) {
-    tally.rate.values[lane] = std::pow(ratio, -lane / (kLanes - 1.0)) / shortest;
+    tally.rate.values[lane] =
+        std::pow(ratio, -lane / (kLanes - 1.0)) / shortest;
   }
   for_each_bin(series, width, [&](const Bin& bin) {
     if (bin.fit != Bin::Fit::kCubic || bin.count < kLeastPoints) return;
@@ -86,8 +87,9 @@ SerialScores serial_scores(const Series& series, double width,
   SerialScores scores;
   if (!(tally.rss > 0)) return scores;
   for (int lane = 0; lane < kLanes; ++lane) {
-    const double z = (tally.score[lane] * tally.dof / tally.rss + tally.bias[lane]) /
-                     std::sqrt(tally.variance[lane] + 1e-12);
+    const double z =
+        (tally.score[lane] * tally.dof / tally.rss + tally.bias[lane]) /
+        std::sqrt(tally.variance[lane] + 1e-12);
     scores.positive = std::max(scores.positive, z);
     scores.either = std::max(scores.either, std::abs(z));
   }

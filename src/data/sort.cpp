@@ -60,7 +60,8 @@ void sort_into(const double* x, const Load* load, const Run<Load>& to) {
   constexpr Index kFew = 32;
   const bool large = to.count > kInCache;
   const std::vector<std::uint32_t> ends =
-      deal(x, load, to, large ? std::min<Index>(to.count / 4096, 1024) : 2 * to.count);
+      deal(x, load, to,
+           large ? std::min<Index>(to.count / 4096, 1024) : 2 * to.count);
   const auto finish = [&](std::size_t bucket) {
     const Index first = bucket > 0 ? ends[bucket - 1] : 0;
     const Run<Load> run{to.x + first, to.load + first, ends[bucket] - first};

@@ -27,8 +27,8 @@ Candidate::Candidate(const Context& context, const Engine& engine,
       bayes_(context.model.bayes) {}
 
 Objective Candidate::objective(int level, bool bayes) const {
-  return {context_, engine_, space_, *ground_.pyramid->at(level).series, bayes,
-          ground_.absorbed};
+  return {context_, engine_,         space_, *ground_.pyramid->at(level).series,
+          bayes,    ground_.absorbed};
 }
 
 std::shared_ptr<const Series> Candidate::support() const {
@@ -54,7 +54,7 @@ double Candidate::reduction_error(const Setting& setting, int level) const {
       setting.variance *
       engine_.kernel->unresolved(reduction.widest, setting.lengthscale[0]);
   return knob(20, 0.5) * std::sqrt(hidden * reduction.heaviest / white *
-                         ground_.pyramid->surprise(level));
+                                   ground_.pyramid->surprise(level));
 }
 
 // The first level in [from, to] that is accurate at all the points, or `to`.
@@ -79,9 +79,9 @@ std::vector<Peak> Candidate::scan() const {
   if (space_.size() == 0) return {Peak()};
   const int finest = start_level();
   const Series& series = *ground_.pyramid->at(finest).series;
-  const double spacing = std::max(
-      context_.scales.spacing,
-      context_.scales.extent[0] / static_cast<double>(series.size()));
+  const double spacing =
+      std::max(context_.scales.spacing,
+               context_.scales.extent[0] / static_cast<double>(series.size()));
   std::vector<Peak> bests;
   int level = 0;
   for (const Objective::Points& row : scan_rows(context_, space_, spacing)) {
@@ -125,13 +125,14 @@ Peak Candidate::refine(Peak peak, int& level) const {
 void Candidate::search() {
   std::vector<std::pair<Peak, int>> found;
   for (const Peak& start : scan()) {
-    int level = space_.size() == 0 ? 0 : level_for({start.at}, 0, start_level());
+    int level =
+        space_.size() == 0 ? 0 : level_for({start.at}, 0, start_level());
     const Peak peak = refine(start, level);
     found.emplace_back(peak, level);
   }
-  std::stable_sort(found.begin(), found.end(), [](const auto& a, const auto& b) {
-    return higher(a.first, b.first);
-  });
+  std::stable_sort(
+      found.begin(), found.end(),
+      [](const auto& a, const auto& b) { return higher(a.first, b.first); });
   for (const auto& [peak, level] : found) {
     if (!peaks_.empty() &&
         (!bayes_ || peak.value < peaks_[0].value - kHopeless ||
@@ -148,7 +149,8 @@ void Candidate::search() {
     level_ = Pyramid::kExact;
   }
   if (!bayes_) return maximise();
-  if (space_.size() == 0) peaks_[0].value = objective(level_, true).values({Point()})[0];
+  if (space_.size() == 0)
+    peaks_[0].value = objective(level_, true).values({Point()})[0];
   for (const Peak& peak : peaks_) {
     log_evidence = log_sum(log_evidence, laplace(peak) + ground_.log_volume);
   }
@@ -187,12 +189,14 @@ void Candidate::maximise() {
   peak.at = space_.clamp(objective(level_, bayes_).fold(peak.at));
   peak = climb(likelihood, peak, bayes_ ? kBayesTolerance : kOptimumTolerance);
   const std::optional<Point> noiseless = space_.without_noise(peak.at);
-  if (noiseless && likelihood.values({*noiseless})[0] > peak.value - kOptimumTolerance) {
+  if (noiseless &&
+      likelihood.values({*noiseless})[0] > peak.value - kOptimumTolerance) {
     peak.at = *noiseless;
   }
   std::tie(optimum, df) = likelihood.describe(peak.at);
   if (bayes_) return;
-  log_evidence = optimum.log_likelihood - kChargePerParameter * noise_parameters();
+  log_evidence =
+      optimum.log_likelihood - kChargePerParameter * noise_parameters();
   error = reduction_error(optimum.setting, level_);
 }
 

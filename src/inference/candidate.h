@@ -26,8 +26,8 @@ struct Ground {
 
 class Candidate {
  public:
-  Candidate(const Context& context, const Engine& engine, const KernelSpec& spec,
-            NoiseKind kind, Ground ground);
+  Candidate(const Context& context, const Engine& engine,
+            const KernelSpec& spec, NoiseKind kind, Ground ground);
 
   // Finds the peaks, and a first value of the evidence.
   void search();

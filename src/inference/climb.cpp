@@ -15,8 +15,8 @@ constexpr double kLongestStep = 2.5;
 // deviation out, which keeps them accurate on a narrow ridge.
 std::optional<Vector> survey(const Objective& objective, Peak& peak) {
   const Index k = peak.at.size();
-  const Spectrum axes =
-      spectrum(peak.curvature.size() > 0 ? peak.curvature : Matrix::Identity(k, k) * 4);
+  const Spectrum axes = spectrum(
+      peak.curvature.size() > 0 ? peak.curvature : Matrix::Identity(k, k) * 4);
   const Vector steps =
       (0.02 / axes.values.array().abs().sqrt()).max(1e-4).min(0.04);
   const Matrix frame = axes.vectors * steps.asDiagonal();
@@ -52,11 +52,13 @@ std::optional<Vector> survey(const Objective& objective, Peak& peak) {
 
 // The Newton step, uphill and of bounded length along each principal axis.
 // Coordinates that press against a limit stay there.
-Point newton_step(const Objective& objective, const Peak& peak, Vector gradient) {
+Point newton_step(const Objective& objective, const Peak& peak,
+                  Vector gradient) {
   Matrix curvature = peak.curvature;
   for (Index k = 0; !objective.bayes() && k < gradient.size(); ++k) {
     const Space::Axis& axis = objective.space().axes()[k];
-    if (gradient[k] < 0 ? peak.at[k] > axis.lower : peak.at[k] < axis.upper) continue;
+    if (gradient[k] < 0 ? peak.at[k] > axis.lower : peak.at[k] < axis.upper)
+      continue;
     gradient[k] = 0;
     curvature.row(k).setZero();
     curvature.col(k).setZero();
@@ -66,8 +68,8 @@ Point newton_step(const Objective& objective, const Peak& peak, Vector gradient)
   Point step = Point::Zero(gradient.size());
   for (Index k = 0; k < gradient.size(); ++k) {
     const double slope = axes.vectors.col(k).dot(gradient);
-    const double bend = std::max({std::abs(axes.values[k]),
-                                  std::abs(slope) / kLongestStep, 1e-9});
+    const double bend = std::max(
+        {std::abs(axes.values[k]), std::abs(slope) / kLongestStep, 1e-9});
     step += axes.vectors.col(k) * (slope / bend);
   }
   return step;
@@ -79,9 +81,11 @@ Point within(const Objective& objective, const Point& at) {
 
 // Tries as many lengths at once as cost nothing more; false if none gains.
 bool search_line(const Objective& objective, const Point& step, Peak& peak) {
-  constexpr std::array<double, 8> kLengths{2.2, 1, 0.45, 0.15, 0.05, 0.015, 0.004, 0.001};
+  constexpr std::array<double, 8> kLengths{2.2,  1,     0.45,  0.15,
+                                           0.05, 0.015, 0.004, 0.001};
   const std::size_t width = objective.width();
-  for (std::size_t first = width > 1 ? 0 : 1; first < kLengths.size(); first += width) {
+  for (std::size_t first = width > 1 ? 0 : 1; first < kLengths.size();
+       first += width) {
     Objective::Points points;
     for (std::size_t i = first; i < first + width; ++i) {
       points.push_back(within(objective, peak.at + kLengths[i] * step));

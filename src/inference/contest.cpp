@@ -46,7 +46,8 @@ class Contest {
     if (is_open(kWhite) && data_->exact().known.size() > 0) freeze(kWhite);
     if (staged_) try_correlated(suspect);
     for (const NoiseKind kind : model_.noises) {
-      for (std::size_t k = 0; is_open(kind) && k < engines_.size(); ++k) enter(kind, k);
+      for (std::size_t k = 0; is_open(kind) && k < engines_.size(); ++k)
+        enter(kind, k);
     }
     search_entered();
     return finish();
@@ -63,13 +64,17 @@ class Contest {
 
   // Correlation that scores less than this cannot pay for its two parameters.
   bool looks_correlated() {
-    const double enough = std::sqrt(std::log(std::max(context_.rows / 10, 1.0)) / 2);
+    const double enough =
+        std::sqrt(std::log(std::max(context_.rows / 10, 1.0)) / 2);
     const bool weighted = freezer_ && is_long(kWhite);
-    return (weighted ? freezer_->serial_score() : data_->serial_score()) > enough;
+    return (weighted ? freezer_->serial_score() : data_->serial_score()) >
+           enough;
   }
 
   bool is_long(NoiseKind kind) const {
-    const Index least = !all_linear(engines_) ? 3000 : kind == kWhite ? 5000 : 30000;
+    const Index least = !all_linear(engines_) ? 3000
+                        : kind == kWhite      ? 5000
+                                              : 30000;
     return data_->exact().size() > least;
   }
 
@@ -107,8 +112,8 @@ class Contest {
     for (std::size_t k = 1; k < engines_.size(); ++k) enter(kAr1, k);
     enter(kLongMemory, 0);
     search_entered();
-    priors_[kLongMemory] *=
-        window(leading(kLongMemory) - leading(kAr1), knob(16, 0.3), knob(17, 1.2));
+    priors_[kLongMemory] *= window(leading(kLongMemory) - leading(kAr1),
+                                   knob(16, 0.3), knob(17, 1.2));
   }
 
   static double first_window(double log_odds) {
@@ -137,18 +142,22 @@ class Contest {
     if (!slot) slot = make(kind, kernel, grounds_[kind]);
   }
 
-  double leading(NoiseKind kind) { return entered_.at({kind, 0})->log_evidence; }
+  double leading(NoiseKind kind) {
+    return entered_.at({kind, 0})->log_evidence;
+  }
 
   // The dearest go first, which shares the work more evenly. The first search
   // and the finish each count for half of the progress.
   template <class Work>
   void run_each(std::vector<Candidate*> candidates, const Work& work) {
     const auto cost = [](const Candidate* candidate) {
-      return std::make_pair(candidate->engine().kernel->smoothness(), candidate->kind());
+      return std::make_pair(candidate->engine().kernel->smoothness(),
+                            candidate->kind());
     };
     std::stable_sort(candidates.begin(), candidates.end(),
                      [&](auto* a, auto* b) { return cost(a) > cost(b); });
-    const auto all = static_cast<double>(engines_.size() * model_.noises.size());
+    const auto all =
+        static_cast<double>(engines_.size() * model_.noises.size());
     for_each_task(candidates.size(), all_linear(engines_), [&](std::size_t i) {
       work(*candidates[i]);
       add_progress(0.5 / all);
@@ -156,7 +165,8 @@ class Contest {
   }
 
   void search_entered() {
-    run_each(std::exchange(waiting_, {}), [](Candidate& each) { each.search(); });
+    run_each(std::exchange(waiting_, {}),
+             [](Candidate& each) { each.search(); });
   }
 
   Outcome finish() {
@@ -167,14 +177,16 @@ class Contest {
       if (!is_open(key.first)) continue;
       candidates.push_back(candidate.get());
       const double log_prior = std::log(priors_[key.first]);
-      outcome.entries.push_back({key.second, std::move(candidate),
-                                 model_.bayes || log_prior == -kInfinity ? log_prior : 0});
+      outcome.entries.push_back(
+          {key.second, std::move(candidate),
+           model_.bayes || log_prior == -kInfinity ? log_prior : 0});
       best = std::max(best, outcome.entries.back().log_weight());
     }
     // Laplace's approximation is good enough to rule a candidate out.
     const double least = best + std::log(model_.tol / 100);
     run_each(candidates, [&](Candidate& each) {
-      each.finish(each.log_evidence + std::log(priors_.at(each.kind())) > least);
+      each.finish(each.log_evidence + std::log(priors_.at(each.kind())) >
+                  least);
     });
     for (const NoiseKind kind : model_.noises) {
       if (!is_open(kind)) outcome.screened.push_back(kind);
@@ -191,7 +203,8 @@ class Contest {
   std::optional<Freezer> freezer_;
   std::map<NoiseKind, Ground> grounds_;
   std::map<NoiseKind, double> priors_;
-  std::map<std::pair<NoiseKind, std::size_t>, std::unique_ptr<Candidate>> entered_;
+  std::map<std::pair<NoiseKind, std::size_t>, std::unique_ptr<Candidate>>
+      entered_;
   std::unique_ptr<Candidate> trial_;
   std::vector<Candidate*> waiting_;
 };
@@ -202,12 +215,15 @@ Outcome hold_contest(const Context& context, const std::vector<Engine>& engines,
                      const std::shared_ptr<const Series>& series) {
   constexpr Index kNeverFrozen = 3000;
   // Limits on lambda tie the noise to the signal, so it cannot be fitted alone.
-  const bool may_freeze = series->size() > kNeverFrozen && context.model.lambda.free();
+  const bool may_freeze =
+      series->size() > kNeverFrozen && context.model.lambda.free();
   Outcome outcome = Contest(context, engines, series, may_freeze).run();
   const bool sound = std::all_of(
-      outcome.entries.begin(), outcome.entries.end(),
-      [&](const Entry& entry) { return stays_frozen(context, *entry.candidate); });
-  return sound ? std::move(outcome) : Contest(context, engines, series, false).run();
+      outcome.entries.begin(), outcome.entries.end(), [&](const Entry& entry) {
+        return stays_frozen(context, *entry.candidate);
+      });
+  return sound ? std::move(outcome)
+               : Contest(context, engines, series, false).run();
 }
 
 }  // namespace gpderiv

@@ -14,6 +14,8 @@ struct Entry {
   std::unique_ptr<Candidate> candidate;
   // The log of the weight that its noise model has before the evidence.
   double log_prior = 0;
+  // The mean squared leave-one-out error, where that selects.
+  double loo = kMissing;
 
   double log_weight() const { return log_prior + candidate->log_evidence; }
 };

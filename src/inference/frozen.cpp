@@ -1,7 +1,7 @@
 // With noise covariance R, pilot cubics g, r = y - g and f = g + e,
 //   (y - f)'R^-1 (y - f) = r'R^-1 r - 2 e'R^-1 r + e'R^-1 e.
-// Where e is smooth beside the noise, e'R^-1 e = sum w e^2 with w = R^-1 1. That
-// is the misfit of data g + R^-1 r / w with weights w, up to a constant.
+// Where e is smooth beside the noise, e'R^-1 e = sum w e^2 with w = R^-1 1.
+// That is the misfit of data g + R^-1 r / w with weights w, up to a constant.
 #include "inference/frozen.h"
 
 #include <cmath>
@@ -30,17 +30,19 @@ Series weigh_roughly(const Context& context, const Series& series) {
 
 // y less its adjust terms, with a constant as the only trend.
 Series response_of(const Series& residuals, const Vector& response) {
-  Series result{residuals.x, times(response.transpose(), residuals.values),
-                residuals.weight, residuals.known, residuals.trend,
-                residuals.remainder};
+  Series result{residuals.x,      times(response.transpose(), residuals.values),
+                residuals.weight, residuals.known,
+                residuals.trend,  residuals.remainder};
   result.remainder.gram =
       times(response.transpose(), times(residuals.remainder.gram, response));
   return result;
 }
 
-std::unique_ptr<Candidate> fit_noise(const Context& context, const Engine& alone,
-                                     NoiseKind kind, const Ground& ground) {
-  auto fit = std::make_unique<Candidate>(context, alone, KernelSpec(), kind, ground);
+std::unique_ptr<Candidate> fit_noise(const Context& context,
+                                     const Engine& alone, NoiseKind kind,
+                                     const Ground& ground) {
+  auto fit =
+      std::make_unique<Candidate>(context, alone, KernelSpec(), kind, ground);
   fit->search();
   fit->finish(false);
   return fit;
@@ -54,9 +56,9 @@ Series fold_in(const Series& data, const Series& residuals,
   frozen.frozen = true;
   frozen.known = Vector();
   frozen.weight = precision.solved.col(0);
-  const Matrix pulled =
-      (frozen.weight.cwiseInverse().asDiagonal() * precision.solved.rightCols(rows))
-          .transpose();
+  const Matrix pulled = (frozen.weight.cwiseInverse().asDiagonal() *
+                         precision.solved.rightCols(rows))
+                            .transpose();
   frozen.values += pulled - residuals.values;
   Remainder& remainder = frozen.remainder;
   if (remainder.rows > 0) {
@@ -75,7 +77,8 @@ std::shared_ptr<Pyramid> make_pyramid(const Context& context,
                                       std::shared_ptr<const Series> series) {
   constexpr double kMostlyDistinct = 0.9;
   if (series->x.rows() == 1 && series->known.size() == 0 &&
-      context.scales.distinct < kMostlyDistinct * static_cast<double>(series->size())) {
+      context.scales.distinct <
+          kMostlyDistinct * static_cast<double>(series->size())) {
     series = reduce(*series, 0).series;
   }
   return std::make_shared<Pyramid>(series, context.scales.spacing,
@@ -98,8 +101,10 @@ int Freezer::pilot_level(NoiseKind kind) {
   const int finest = std::max(pilot_->level_holding(kBinPoints), 2);
   const Reduction::Loss fine = pilot_->lost_in_all(finest);
   const Reduction::Loss coarse = pilot_->lost_in_all(finest - 1);
-  const double variance = (coarse.rss - fine.rss) / std::max(coarse.dof - fine.dof, 1.0);
-  return std::min(std::max(pilot_->capturing(finest - 1, variance) + 1, 4), finest);
+  const double variance =
+      (coarse.rss - fine.rss) / std::max(coarse.dof - fine.dof, 1.0);
+  return std::min(std::max(pilot_->capturing(finest - 1, variance) + 1, 4),
+                  finest);
 }
 
 Series Freezer::residuals(int level, double& absorbed) const {
@@ -125,12 +130,14 @@ std::optional<Ground> Freezer::freeze(NoiseKind kind) {
   Ground ground{nullptr, Pyramid::kExact};
   const Series rest = residuals(level, ground.absorbed);
   if (ground.absorbed > kMostAbsorbed * context_.rows) return {};
-  const Vector response = residual_weights(pilot_->at(level).series->remainder.gram);
+  const Vector response =
+      residual_weights(pilot_->at(level).series->remainder.gram);
   ground.pyramid = std::make_shared<Pyramid>(
       std::make_shared<const Series>(response_of(rest, response)), 0, false);
 
   const Engine alone;
-  const std::unique_ptr<Candidate> fit = fit_noise(context_, alone, kind, ground);
+  const std::unique_ptr<Candidate> fit =
+      fit_noise(context_, alone, kind, ground);
   const Evaluation& best = fit->optimum;
   const double width = pilot_->width(level);
   if (best.log_likelihood == -kInfinity ||
@@ -138,33 +145,42 @@ std::optional<Ground> Freezer::freeze(NoiseKind kind) {
     return {};
   }
   const Precision precision = alone.solver->precision(rest, best.hyper);
-  if (!precision.solved.allFinite() || precision.solved.col(0).minCoeff() <= 0) return {};
+  if (!precision.solved.allFinite() || precision.solved.col(0).minCoeff() <= 0)
+    return {};
   if (kind == NoiseKind::kAr1) {
     const Series innovations{
-        rest.x, precision.innovations.rightCols(response.size()).transpose(),
-        Vector(), Vector(), rest.trend, rest.remainder};
-    if (serial_scores(innovations, width, response, context_.scales.spacing, width)
+        rest.x,
+        precision.innovations.rightCols(response.size()).transpose(),
+        Vector(),
+        Vector(),
+        rest.trend,
+        rest.remainder};
+    if (serial_scores(innovations, width, response, context_.scales.spacing,
+                      width)
             .either > kMisfitScore) {
       return {};
     }
     gain_ = best.log_likelihood -
-            fit_noise(context_, alone, NoiseKind::kWhite, ground)->optimum.log_likelihood;
+            fit_noise(context_, alone, NoiseKind::kWhite, ground)
+                ->optimum.log_likelihood;
   }
   Ground frozen{make_pyramid(
-      context_, std::make_shared<const Series>(fold_in(
-                    data_->exact(), rest, precision,
-                    alone.solver->whiten(rest, {best.hyper}).front(),
-                    best.noise.white)))};
+      context_, std::make_shared<const Series>(
+                    fold_in(data_->exact(), rest, precision,
+                            alone.solver->whiten(rest, {best.hyper}).front(),
+                            best.noise.white)))};
   frozen.pyramid->assume(level, 1);
   frozen.noise = best.setting;
-  frozen.log_volume = context_.model.bayes ? fit->log_evidence - best.log_likelihood : 0;
+  frozen.log_volume =
+      context_.model.bayes ? fit->log_evidence - best.log_likelihood : 0;
   return frozen;
 }
 
 // The relative error of the weights at frequency w is (w timescale)^2.
 bool stays_frozen(const Context& context, const Candidate& candidate) {
   const std::optional<Setting>& noise = candidate.ground().noise;
-  const double frequency = std::acos(-1.0) * candidate.df / context.scales.extent[0];
+  const double frequency =
+      std::acos(-1.0) * candidate.df / context.scales.extent[0];
   return !noise || square(frequency * noise->memory) < context.model.tol / 2;
 }
 

@@ -10,7 +10,8 @@ namespace gpderiv {
 namespace {
 
 double softplus(double t) {
-  return std::max(t, 0.0) + (std::abs(t) < 37 ? std::log1p(std::exp(-std::abs(t))) : 0);
+  return std::max(t, 0.0) +
+         (std::abs(t) < 37 ? std::log1p(std::exp(-std::abs(t))) : 0);
 }
 
 void scale_noise(double factor, Noise& noise) {
@@ -29,7 +30,8 @@ Objective::Objective(const Context& context, const Engine& engine,
       series_(series),
       bayes_(bayes),
       absorbed_(absorbed),
-      dof_(series.rows() - static_cast<double>(series.columns() - 1) - absorbed) {
+      dof_(series.rows() - static_cast<double>(series.columns() - 1) -
+           absorbed) {
   const double half = dof_ / 2;
   if (bayes && space.scale_free()) {
     scale_volume_ = std::lgamma(half) - half * std::log(half) + half;
@@ -83,7 +85,8 @@ void Objective::regress(Whitened& whitened, bool coefficients,
     log_det += remainder.rows * std::log(white);
   }
   // Each absorbed term is as precise as a constant is, point for point.
-  if (absorbed_ > 0) log_det += absorbed_ * std::log(gram(0, 0) / series_.rows());
+  if (absorbed_ > 0)
+    log_det += absorbed_ * std::log(gram(0, 0) / series_.rows());
 
   const double noise = evaluation.setting.sigma2 + context_.scales.known;
   const double yy = gram(p, p);
@@ -91,18 +94,22 @@ void Objective::regress(Whitened& whitened, bool coefficients,
   if (!factorise(gram)) return;
   evaluation.rss =
       std::max(yy - gram.row(p).head(p).squaredNorm(), 16 * kEpsilon * yy) +
-      context_.sample.rounding / (noise > 0 ? noise : evaluation.setting.variance);
-  evaluation.log_det = log_det + 2 * gram.diagonal().head(p).array().log().sum();
+      context_.sample.rounding /
+          (noise > 0 ? noise : evaluation.setting.variance);
+  evaluation.log_det =
+      log_det + 2 * gram.diagonal().head(p).array().log().sum();
   if (!coefficients) return;
   evaluation.root = inverse_root(gram.topLeftCorner(p, p));
-  evaluation.coefficients = times(evaluation.root, gram.row(p).head(p).transpose());
+  evaluation.coefficients =
+      times(evaluation.root, gram.row(p).head(p).transpose());
 }
 
 void Objective::score(const Point& at, Evaluation& evaluation) const {
   const double misfit = space_.scale_free()
                             ? dof_ * (1 + std::log(evaluation.rss / dof_))
                             : evaluation.rss;
-  const double log_likelihood = -(dof_ * kLogTwoPi + evaluation.log_det + misfit) / 2;
+  const double log_likelihood =
+      -(dof_ * kLogTwoPi + evaluation.log_det + misfit) / 2;
   double value = log_likelihood;
   if (bayes_) {
     value += scale_volume_ + log_prior(context_, space_, evaluation.setting);
@@ -135,13 +142,15 @@ std::vector<Evaluation> Objective::run(const Points& points,
   evaluations.reserve(points.size());
   for (const Point& at : points) evaluations.push_back(prepare(at));
   solve(evaluations, coefficients);
-  for (std::size_t i = 0; i < points.size(); ++i) score(points[i], evaluations[i]);
+  for (std::size_t i = 0; i < points.size(); ++i)
+    score(points[i], evaluations[i]);
   return evaluations;
 }
 
 std::vector<double> Objective::values(const Points& points) const {
   std::vector<double> result;
-  for (const Evaluation& each : run(points, false)) result.push_back(each.value);
+  for (const Evaluation& each : run(points, false))
+    result.push_back(each.value);
   return result;
 }
 
@@ -165,7 +174,8 @@ std::vector<double> Objective::values_near(const Points& points) const {
   std::vector<double> result;
   for (const Point& at : points) {
     Evaluation near = prepare(at);
-    const Vector step = Slope::coordinates(near.hyper) - Slope::coordinates(centre.hyper);
+    const Vector step =
+        Slope::coordinates(near.hyper) - Slope::coordinates(centre.hyper);
     near.log_det = centre.log_det + slope.log_det.dot(step);
     near.rss = centre.rss + slope.rss.dot(step) +
                step.dot(slope.curvature.lazyProduct(step)) / 2;

@@ -65,8 +65,8 @@ double log_density(const GammaPrior& prior, double value) {
 }
 
 // With one variance open, the prior that applies is the user's on sigma2 if
-// there is one, and otherwise that of the ratio. Without known errors, sigma2 is
-// flat in the log, the same for every candidate.
+// there is one, and otherwise that of the ratio. Without known errors, sigma2
+// is flat in the log, the same for every candidate.
 double log_variance_prior(const Context& context, const Space& space,
                           const Setting& setting) {
   using Role = Space::Role;
@@ -88,8 +88,9 @@ double log_variance_prior(const Context& context, const Space& space,
   }
   if (open == 1 && sigma2_open) return sum;
   if (model.lambda_prior && setting.sigma2 > 0) {
-    return sum + log_density(*model.lambda_prior,
-                             setting.sigma2 / (context.rows * setting.variance));
+    return sum +
+           log_density(*model.lambda_prior,
+                       setting.sigma2 / (context.rows * setting.variance));
   }
   const double noise = setting.sigma2 + known;
   return sum + kSignalPrior(setting.variance * space.amplitude() /
@@ -104,7 +105,8 @@ double log_prior(const Context& context, const Space& space,
   double sum = log_variance_prior(context, space, setting);
   for (const Space::Axis& axis : space.axes()) {
     if (axis.role == Space::Role::kLength) {
-      sum += kLengthPrior(setting.lengthscale[axis.input] / scales.extent[axis.input]);
+      sum += kLengthPrior(setting.lengthscale[axis.input] /
+                          scales.extent[axis.input]);
     } else if (axis.role == Space::Role::kShare) {
       sum += kSharePrior(setting.share / (1 - setting.share));
     } else if (axis.role == Space::Role::kMemory) {

@@ -1,7 +1,7 @@
 // A central composite design (Rue, Martino and Chopin 2009, section 6.5): the
 // peak, and points on a sphere about it along the axes and diagonals, weighted
-// to give a normal law's moments. Each half-axis is stretched to the posterior's
-// own fall, and importance weights correct for what is left.
+// to give a normal law's moments. Each half-axis is stretched to the
+// posterior's own fall, and importance weights correct for what is left.
 #include "inference/quadrature.h"
 
 #include <bitset>
@@ -21,8 +21,10 @@ Matrix covariance_root(const Peak& peak) {
   const Index k = peak.at.size();
   if (peak.curvature.size() == 0) return Matrix::Identity(k, k) / 10;
   const Spectrum axes = spectrum(peak.curvature);
-  const Vector variances =
-      axes.values.cwiseAbs().cwiseMax(kLeastCurvature).cwiseMin(1e10).cwiseInverse();
+  const Vector variances = axes.values.cwiseAbs()
+                               .cwiseMax(kLeastCurvature)
+                               .cwiseMin(1e10)
+                               .cwiseInverse();
   Matrix root = outer(axes.vectors * variances.asDiagonal(), axes.vectors);
   factorise(root);
   return root;
@@ -30,7 +32,9 @@ Matrix covariance_root(const Peak& peak) {
 
 // Corners of the cube, by runs of a two-level design of resolution IV.
 std::vector<Point> corners(Index k) {
-  const auto odd = [](unsigned bits) { return std::bitset<8>(bits).count() % 2 == 1; };
+  const auto odd = [](unsigned bits) {
+    return std::bitset<8>(bits).count() % 2 == 1;
+  };
   std::vector<unsigned> factors;
   for (unsigned bits = 1; static_cast<Index>(factors.size()) < k; ++bits) {
     if (odd(bits)) factors.push_back(bits);
@@ -40,7 +44,8 @@ std::vector<Point> corners(Index k) {
   const unsigned count = 2U << std::ilogb(factors.back());
   for (unsigned run = 0; run < count; ++run) {
     runs.emplace_back(k);
-    for (Index i = 0; i < k; ++i) runs.back()[i] = odd(run & factors[i]) ? -1 : 1;
+    for (Index i = 0; i < k; ++i)
+      runs.back()[i] = odd(run & factors[i]) ? -1 : 1;
   }
   return runs;
 }
@@ -59,7 +64,8 @@ double laplace(const Peak& peak) {
 }
 
 double distance(const Peak& peak, const Point& at) {
-  return times(inverse_root(covariance_root(peak)).transpose(), at - peak.at).norm();
+  return times(inverse_root(covariance_root(peak)).transpose(), at - peak.at)
+      .norm();
 }
 
 std::vector<Node> integrate(const Objective& objective, const Peak& peak) {
@@ -72,7 +78,8 @@ std::vector<Node> integrate(const Objective& objective, const Peak& peak) {
   std::vector<double> weights{2 / (dimension + 2)};
   Objective::Points points;
   for (Index i = 0; i < 2 * k; ++i) {
-    design.emplace_back(Point::Unit(k, i / 2) * (i % 2 == 0 ? radius : -radius));
+    design.emplace_back(Point::Unit(k, i / 2) *
+                        (i % 2 == 0 ? radius : -radius));
     weights.push_back((k == 1 ? 1.5 : 1) / square(dimension + 2));
     points.emplace_back(peak.at + root.lazyProduct(design.back()));
   }

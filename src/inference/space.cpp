@@ -12,7 +12,8 @@ double odds(double probability) { return probability / (1 - probability); }
 void spread_memory(const Context& context, double variance, double d,
                    Noise& noise) {
   const double distinct = std::max(context.scales.distinct, 2.0);
-  const double spacing = context.sample.series.trend.frame.span[0] / (distinct - 1);
+  const double spacing =
+      context.sample.series.trend.frame.span[0] / (distinct - 1);
   noise.terms = std::clamp(
       static_cast<int>(std::ceil(std::log(distinct) / std::log(6.0))), 2,
       Noise::kMaxTerms);
@@ -55,8 +56,9 @@ void Space::add_axis(Role role, const Limits& asked, const Limits& usual,
                      Index input) {
   constexpr double kRoom = 1e4;
   if (asked.fixed()) return;
-  const double lower =
-      asked.lower > 0 ? asked.lower : std::min(usual.lower, asked.upper / kRoom);
+  const double lower = asked.lower > 0
+                           ? asked.lower
+                           : std::min(usual.lower, asked.upper / kRoom);
   const double upper = asked.upper < kInfinity
                            ? asked.upper
                            : std::max(usual.upper, asked.lower * kRoom);
@@ -104,7 +106,8 @@ void Space::add_variances(bool has_kernel) {
   const Limits usual_sigma2{known > 0 ? 1e-10 * std::min(known, level) : 1e-34,
                             1e6 * level};
   const bool no_noise = sigma2_.upper == 0;
-  scale_free_ = known == 0 && variance_.free() && (no_noise || sigma2_.free()) &&
+  scale_free_ = known == 0 && variance_.free() &&
+                (no_noise || sigma2_.free()) &&
                 !(context_.model.bayes && context_.model.sigma2_prior);
   if (scale_free_) (no_noise ? variance_ : sigma2_) = {1, 1};
   if (!has_kernel) variance_ = {0, 0};
@@ -117,7 +120,8 @@ void Space::add_variances(bool has_kernel) {
   if (ratio_grip < 2 * std::min(grip(variance_), grip(sigma2_))) {
     derived_ = Role::kRatio;
   } else {
-    derived_ = grip(variance_) <= grip(sigma2_) ? Role::kVariance : Role::kSigma2;
+    derived_ =
+        grip(variance_) <= grip(sigma2_) ? Role::kVariance : Role::kSigma2;
   }
   if (!has_kernel) derived_ = Role::kRatio;
   if (derived_ != Role::kRatio) add_axis(Role::kRatio, ratio_, usual_ratio);
@@ -140,44 +144,69 @@ Setting Space::setting(const Point& at) const {
   for (Index k = 0; k < size(); ++k) {
     const double value = std::exp(at[k]);
     switch (axes_[k].role) {
-      case Role::kLength: result.lengthscale[axes_[k].input] = value; break;
-      case Role::kMemory:
-        result.memory = kind_ == NoiseKind::kAr1 ? value : value / (1 + value) / 2;
+      case Role::kLength:
+        result.lengthscale[axes_[k].input] = value;
         break;
-      case Role::kShare: result.share = value / (1 + value); break;
-      case Role::kRatio: ratio = value; break;
-      case Role::kVariance: result.variance = value; break;
-      case Role::kSigma2: result.sigma2 = value; break;
+      case Role::kMemory:
+        result.memory =
+            kind_ == NoiseKind::kAr1 ? value : value / (1 + value) / 2;
+        break;
+      case Role::kShare:
+        result.share = value / (1 + value);
+        break;
+      case Role::kRatio:
+        ratio = value;
+        break;
+      case Role::kVariance:
+        result.variance = value;
+        break;
+      case Role::kSigma2:
+        result.sigma2 = value;
+        break;
     }
   }
   if (derived_ == Role::kVariance) {
     result.variance = variance_.clamp(ratio * result.sigma2);
-    if (!sigma2_.fixed() && !variance_.free()) result.sigma2 = result.variance / ratio;
+    if (!sigma2_.fixed() && !variance_.free())
+      result.sigma2 = result.variance / ratio;
   } else if (derived_ == Role::kSigma2) {
     result.sigma2 = sigma2_.clamp(result.variance / ratio);
   } else if (!ratio_.free()) {
     const double allowed = ratio_.clamp(result.variance / result.sigma2);
-    if (!variance_.fixed()) result.variance = allowed * result.sigma2;
-    else if (!sigma2_.fixed()) result.sigma2 = result.variance / allowed;
+    if (!variance_.fixed())
+      result.variance = allowed * result.sigma2;
+    else if (!sigma2_.fixed())
+      result.sigma2 = result.variance / allowed;
   }
   return result;
 }
 
 Point Space::point(const Setting& setting) const {
-  const double sigma2 = !scale_free_ && sigma2_.fixed() ? sigma2_.lower : setting.sigma2;
+  const double sigma2 =
+      !scale_free_ && sigma2_.fixed() ? sigma2_.lower : setting.sigma2;
   Point values(size());
   for (Index k = 0; k < size(); ++k) {
     switch (axes_[k].role) {
-      case Role::kLength: values[k] = setting.lengthscale[axes_[k].input]; break;
+      case Role::kLength:
+        values[k] = setting.lengthscale[axes_[k].input];
+        break;
       case Role::kMemory:
-        values[k] = kind_ == NoiseKind::kAr1 ? setting.memory : odds(2 * setting.memory);
+        values[k] = kind_ == NoiseKind::kAr1 ? setting.memory
+                                             : odds(2 * setting.memory);
         break;
-      case Role::kShare: values[k] = odds(setting.share); break;
+      case Role::kShare:
+        values[k] = odds(setting.share);
+        break;
       case Role::kRatio:
-        values[k] = (variance_.fixed() ? variance_.lower : setting.variance) / sigma2;
+        values[k] =
+            (variance_.fixed() ? variance_.lower : setting.variance) / sigma2;
         break;
-      case Role::kVariance: values[k] = setting.variance; break;
-      case Role::kSigma2: values[k] = setting.sigma2; break;
+      case Role::kVariance:
+        values[k] = setting.variance;
+        break;
+      case Role::kSigma2:
+        values[k] = setting.sigma2;
+        break;
     }
   }
   return clamp(values.array().log());
@@ -214,7 +243,8 @@ Hyper Space::hyper(const Setting& setting) const {
     noise.variance[0] = setting.sigma2 * setting.share;
     noise.timescale[0] = setting.memory;
   } else if (kind_ == NoiseKind::kLongMemory) {
-    spread_memory(context_, setting.sigma2 * setting.share, setting.memory, noise);
+    spread_memory(context_, setting.sigma2 * setting.share, setting.memory,
+                  noise);
   }
   return result;
 }

@@ -31,14 +31,16 @@ std::vector<Objective::Points> scan_rows(const Context& context,
   const Scales& scales = context.scales;
   const std::vector<Setting> noises = noise_guesses(scales, space.kind());
   std::vector<Objective::Points> rows;
-  const auto add_row = [&](double length, const std::vector<double>& variances) {
+  const auto add_row = [&](double length,
+                           const std::vector<double>& variances) {
     Objective::Points row;
     for (Setting setting : noises) {
       setting.lengthscale = length * scales.extent;
       for (const double variance : variances) {
         setting.variance = variance / space.amplitude();
         const Point at = space.point(setting);
-        if (std::find(row.begin(), row.end(), at) == row.end()) row.push_back(at);
+        if (std::find(row.begin(), row.end(), at) == row.end())
+          row.push_back(at);
       }
     }
     if (rows.empty() || row != rows.back()) rows.push_back(row);

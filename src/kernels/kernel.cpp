@@ -72,8 +72,9 @@ double Kernel::unresolved(double width, double lengthscale) const {
   const Sites sites = Sites::values_at(x);
   const Matrix prior =
       covariance(sites, sites, Point::Constant(1, lengthscale));
-  const double missed = std::abs(difference.dot(prior.lazyProduct(difference))) /
-                        (5 * difference.squaredNorm());
+  const double missed =
+      std::abs(difference.dot(prior.lazyProduct(difference))) /
+      (5 * difference.squaredNorm());
   return missed * std::pow(width / probe, 2 * std::min(smoothness(), 4.0));
 }
 

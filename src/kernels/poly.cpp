@@ -45,9 +45,9 @@ class Polynomial final : public Basis {
       for (Index i = 0; i < sites.size(); ++i) {
         result(i, k) = terms_[k].weight;
         for (Index input = 0; input < sites.x.rows(); ++input) {
-          result(i, k) *= monomial(sites.x(input, i) + frame().shift[input],
-                                   terms_[k].powers[input],
-                                   sites.order(input, i));
+          result(i, k) *=
+              monomial(sites.x(input, i) + frame().shift[input],
+                       terms_[k].powers[input], sites.order(input, i));
         }
       }
     }

@@ -59,7 +59,8 @@ class Tabulated {
     for (int j = 0; j < kTerms; ++j) {
       const double angle = std::acos(-1.0) * (j + 0.5) / kTerms;
       const double change = (at(std::cos(angle)) - middle) * 2 / kTerms;
-      for (int k = 0; k < kTerms; ++k) series[k] += change * std::cos(k * angle);
+      for (int k = 0; k < kTerms; ++k)
+        series[k] += change * std::cos(k * angle);
     }
     return series;
   }

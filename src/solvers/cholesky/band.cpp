@@ -82,8 +82,9 @@ bool Band::factorise(std::size_t j) {
   Block& block = blocks_[j];
   block.lower = covariance(block.sites, block.sites);
   for (Index i = 0; i < block.sites.size(); ++i) {
-    block.lower(i, i) += series_.known_at(block.first + i) +
-                         hyper_.noise.white / series_.weight_at(block.first + i);
+    block.lower(i, i) +=
+        series_.known_at(block.first + i) +
+        hyper_.noise.white / series_.weight_at(block.first + i);
   }
   block.whitened = series_.design(block.first, block.sites.size());
   if (j > 0) {

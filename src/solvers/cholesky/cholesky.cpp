@@ -36,8 +36,9 @@ std::vector<std::vector<Index>> sites_by_block(const Band& band,
   std::vector<std::vector<Index>> members(blocks.size());
   for (Index i = 0; i < sites.size(); ++i) {
     const auto after = std::partition_point(
-        blocks.begin() + 1, blocks.end(),
-        [&](const Block& block) { return block.sites.x(0, 0) <= sites.x(0, i); });
+        blocks.begin() + 1, blocks.end(), [&](const Block& block) {
+          return block.sites.x(0, 0) <= sites.x(0, i);
+        });
     members[after - blocks.begin() - 1].push_back(i);
   }
   return members;
@@ -95,7 +96,8 @@ class Cholesky final : public Solver {
                                             const Sites& sites) const override {
     if (sites.size() > kDenseLimit) {
       throw TooLarge(
-          "The Cholesky solver gives joint results at 5,000 points at most. Ask "
+          "The Cholesky solver gives joint results at 5,000 points at most. "
+          "Ask "
           "for fewer or, for one input, use `kernel_matern()` with `nu` among "
           "0.5, 1.5, ..., 9.5.");
     }
@@ -113,8 +115,8 @@ class Cholesky final : public Solver {
         host::add_product(-1, cross, Use::kTransposed, cross, Use::kPlain,
                           covariance);
       }
-      results.push_back(
-          std::make_unique<DenseJoint>(std::move(means), std::move(covariance)));
+      results.push_back(std::make_unique<DenseJoint>(std::move(means),
+                                                     std::move(covariance)));
     }
     return results;
   }
@@ -147,8 +149,9 @@ class Cholesky final : public Solver {
     constexpr std::size_t kChunk = 512;
     Band band(kernel_, series, hyper, exact_, true);
     band.invert(2);
-    Smoothed result{Matrix(sites.size(), series.columns()),
-                    hyper.variance * kernel_.variances(sites, hyper.lengthscale)};
+    Smoothed result{
+        Matrix(sites.size(), series.columns()),
+        hyper.variance * kernel_.variances(sites, hyper.lengthscale)};
     const std::vector<std::vector<Index>> members = sites_by_block(band, sites);
     for (std::size_t home = 0; home < members.size(); ++home) {
       for (std::size_t from = 0; from < members[home].size(); from += kChunk) {

@@ -122,10 +122,10 @@ class Filter {
     const Series& series = problem_->series;
     // Steps that differ only by the rounding of x are the same step.
     const bool same = std::abs(dx - dx_) <= std::min(slack_, 1e-6 * dx_);
-    const bool repeats = !Remembers && same && to_point && next_ > 0 &&
-                         !problem_->exact &&
-                         series.weight_at(next_) == series.weight_at(next_ - 1) &&
-                         series.known_at(next_) == series.known_at(next_ - 1);
+    const bool repeats =
+        !Remembers && same && to_point && next_ > 0 && !problem_->exact &&
+        series.weight_at(next_) == series.weight_at(next_ - 1) &&
+        series.known_at(next_) == series.known_at(next_ - 1);
     if (!repeats) {
       calm_ = 0;
     } else if (calm_ < kSteadyAfter) {

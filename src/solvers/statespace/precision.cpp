@@ -1,5 +1,5 @@
-// V^-1 Z and the diagonal of V^-1, by de Jong's backward recursion. With gain k,
-// loading h, innovation v and its variance s, each observation gives
+// V^-1 Z and the diagonal of V^-1, by de Jong's backward recursion. With gain
+// k, loading h, innovation v and its variance s, each observation gives
 //   u = v / s - k'r,  D = 1 / s + k'N k,
 //   r <- r + h u,     N <- N - h k'N - N k h' + D h h',
 // and each step r <- A'r, N <- A'N A.
@@ -71,7 +71,8 @@ class Disturbances {
     const auto seen = [&](int i) { return filter_.sees(record.state, i); };
     for (Index c = 0; c < adjoint_.cols(); ++c) {
       const double innovation = innovations_(c, k);
-      const double u = innovation * record.precision - gain.dot(adjoint_.col(c));
+      const double u =
+          innovation * record.precision - gain.dot(adjoint_.col(c));
       for (int i = 0; i < size_.states; ++i) adjoint_(i, c) += seen(i) ? u : 0;
       if (point < 0) continue;
       result.solved(point, c) = u;

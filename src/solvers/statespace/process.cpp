@@ -16,7 +16,8 @@ Process::Process(const Markov& markov, const Hyper* first, std::size_t count)
     const Hyper& hyper = first[std::min<std::size_t>(lane, count - 1)];
     variance.values[lane] = hyper.variance;
     white.values[lane] = hyper.noise.white;
-    if (markov.order > 0) rate.values[lane] = markov.rate / hyper.lengthscale[0];
+    if (markov.order > 0)
+      rate.values[lane] = markov.rate / hyper.lengthscale[0];
     for (int k = 0; k < terms; ++k) {
       term_variance[k].values[lane] = hyper.noise.variance[k];
       term_rate[k].values[lane] = 1 / hyper.noise.timescale[k];

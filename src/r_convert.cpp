@@ -1,0 +1,212 @@
+#include "r_convert.h"
+
+#include <array>
+#include <cstring>
+
+namespace gpderiv::r {
+namespace {
+
+constexpr std::array<const char*, 4> kNoiseNames{"none", "white", "ar1",
+                                                 "longmemory"};
+constexpr std::array<const char*, 3> kSolverNames{"auto", "statespace",
+                                                  "cholesky"};
+
+template <class Choice, std::size_t Count>
+Choice choose(const std::string& name,
+              const std::array<const char*, Count>& names) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  require_intact(found != names.end());
+  return static_cast<Choice>(found - names.begin());
+}
+
+std::vector<Limits> read_limits(SEXP pairs) {
+  const auto values = numbers(pairs);
+  std::vector<Limits> limits;
+  for (Index i = 0; i + 1 < values.size(); i += 2) {
+    limits.push_back({values(i), values(i + 1)});
+    require_intact(values(i) >= 0 && values(i) <= values(i + 1));
+  }
+  return limits;
+}
+
+Limits read_one_limit(SEXP pair) {
+  require_intact(Rf_xlength(pair) == 2);
+  return read_limits(pair).front();
+}
+
+std::optional<GammaPrior> read_prior(SEXP prior) {
+  if (Rf_isNull(prior)) return {};
+  return GammaPrior{word(field(prior, "family")) == "inv_gamma",
+                    number(field(prior, "shape")),
+                    number(field(prior, "rate"))};
+}
+
+// NULL stands for no columns.
+const double* columns_of(SEXP values, Index rows, Index& columns) {
+  columns = 0;
+  if (Rf_isNull(values)) return nullptr;
+  const auto matrix = numbers(values);
+  require_intact(matrix.rows() == rows);
+  columns = matrix.cols();
+  return matrix.data();
+}
+
+}  // namespace
+
+void require_intact(bool intact) {
+  if (!intact)
+    throw std::invalid_argument("The fit is damaged: fit the model again.");
+}
+
+std::vector<SEXP> elements(SEXP list) {
+  require_intact(TYPEOF(list) == VECSXP);
+  std::vector<SEXP> result(Rf_xlength(list));
+  for (R_xlen_t i = 0; i < Rf_xlength(list); ++i)
+    result[i] = VECTOR_ELT(list, i);
+  return result;
+}
+
+SEXP field(SEXP list, const char* name) {
+  require_intact(TYPEOF(list) == VECSXP);
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
+    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0)
+      return VECTOR_ELT(list, i);
+  }
+  return R_NilValue;
+}
+
+Eigen::Map<const Matrix> numbers(SEXP values) {
+  require_intact(TYPEOF(values) == REALSXP);
+  const bool matrix = Rf_isMatrix(values) == TRUE;
+  const Index rows = matrix ? Rf_nrows(values) : Rf_xlength(values);
+  return {REAL(values), rows, matrix ? Rf_ncols(values) : 1};
+}
+
+double number(SEXP value) {
+  require_intact(Rf_isNumeric(value) == TRUE && Rf_xlength(value) == 1);
+  return Rf_asReal(value);
+}
+
+std::string word(SEXP value) {
+  require_intact(TYPEOF(value) == STRSXP && Rf_xlength(value) == 1);
+  return CHAR(STRING_ELT(value, 0));
+}
+
+Rcpp::NumericVector to_vector(const Eigen::Ref<const Matrix>& values) {
+  Rcpp::NumericVector result = Rcpp::no_init(values.size());
+  Eigen::Map<Matrix>(result.begin(), values.rows(), values.cols()) = values;
+  return result;
+}
+
+Rcpp::NumericVector to_matrix(const Matrix& values) {
+  Rcpp::NumericVector result = to_vector(values);
+  result.attr("dim") = Rcpp::Dimension(values.rows(), values.cols());
+  return result;
+}
+
+Rcpp::List named_list(
+    std::initializer_list<std::pair<const char*, Rcpp::RObject>> items) {
+  Rcpp::List result(items.size());
+  Rcpp::CharacterVector names(items.size());
+  R_xlen_t i = 0;
+  for (const auto& [name, value] : items) {
+    names[i] = name;
+    result[i++] = value;
+  }
+  result.names() = names;
+  return result;
+}
+
+const char* noise_name(NoiseKind kind) {
+  return kNoiseNames[static_cast<std::size_t>(kind)];
+}
+
+KernelSpec read_kernel(SEXP spec, Index inputs) {
+  const auto shape = numbers(field(spec, "shape"));
+  KernelSpec kernel{word(field(spec, "family")),
+                    Shape(shape.data(), shape.data() + shape.size()),
+                    read_one_limit(field(spec, "variance")),
+                    read_limits(field(spec, "lengthscale"))};
+  require_intact(kernel.lengthscale.empty() ||
+                 static_cast<Index>(kernel.lengthscale.size()) == inputs);
+  return kernel;
+}
+
+Model read_solving(SEXP model, Index inputs) {
+  Model result;
+  for (SEXP spec : elements(field(model, "kernels"))) {
+    result.kernels.push_back(read_kernel(spec, inputs));
+  }
+  result.solver =
+      choose<SolverChoice>(word(field(model, "solver")), kSolverNames);
+  result.tol = number(field(model, "tol"));
+  const double trend = number(field(model, "trend"));
+  require_intact(!result.kernels.empty() && result.tol >= 0 && trend >= -1 &&
+                 trend <= 2);
+  result.trend = static_cast<int>(trend);
+  return result;
+}
+
+Model read_model(SEXP model, Index inputs) {
+  Model result = read_solving(model, inputs);
+  for (const std::string& name :
+       Rcpp::as<std::vector<std::string>>(field(model, "noises"))) {
+    result.noises.push_back(choose<NoiseKind>(name, kNoiseNames));
+  }
+  result.bayes = word(field(model, "method")) == "bayes";
+  result.select_by_loo = word(field(model, "select")) == "loo";
+  result.lambda = read_one_limit(field(model, "lambda"));
+  result.sigma2 = read_one_limit(field(model, "sigma2"));
+  result.lambda_prior = read_prior(field(field(model, "priors"), "lambda"));
+  result.sigma2_prior = read_prior(field(field(model, "priors"), "sigma2"));
+  return result;
+}
+
+Rows read_rows(SEXP data) {
+  const auto x = numbers(field(data, "x"));
+  if (x.cols() > kMaxInputs) {
+    throw std::invalid_argument("A formula may have 12 predictors at most.");
+  }
+  Rows rows{x.rows(), x.cols(), 0, x.data()};
+  Index columns = 0;
+  rows.se = columns_of(field(data, "se"), rows.count, columns);
+  rows.y = columns_of(field(data, "y"), rows.count, columns);
+  rows.adjust = columns_of(field(data, "adjust"), rows.count, rows.terms);
+  require_intact(x.size() > 0 && columns == 1);
+  return rows;
+}
+
+Sites read_sites(SEXP query, const Frame& frame,
+                 const std::vector<KernelSpec>& kernels) {
+  const auto x = numbers(field(query, "x"));
+  const Rcpp::IntegerVector orders(field(query, "deriv"));
+  require_intact(x.cols() == frame.shift.size() && orders.size() == x.size() &&
+                 x.allFinite());
+  Sites sites{
+      x.transpose().colwise() - frame.shift,
+      Eigen::Map<const Eigen::MatrixXi>(orders.begin(), x.rows(), x.cols())
+          .transpose()};
+  if (sites.size() == 0) return sites;
+  require_intact(sites.order.minCoeff() >= 0);
+  for (const KernelSpec& spec : kernels) {
+    require_intact(sites.order.colwise().sum().maxCoeff() <
+                   make_kernel(spec.family, spec.shape, frame)->smoothness());
+  }
+  return sites;
+}
+
+Query read_query(SEXP query, const Posterior& posterior) {
+  Sites sites =
+      read_sites(query, posterior.trend.frame, posterior.model.kernels);
+  Index terms = 0;
+  const double* adjust =
+      columns_of(field(query, "adjust"), sites.size(), terms);
+  require_intact(terms == 0 || terms + posterior.trend.size() ==
+                                   posterior.standard.offset.size());
+  Matrix values =
+      Eigen::Map<const Matrix>(adjust, sites.size(), terms).transpose();
+  return {std::move(sites), std::move(values)};
+}
+
+}  // namespace gpderiv::r
