@@ -26,7 +26,11 @@ reference:
   - title: Inspect a fit
     contents:
       - gp_hyper
-      - matches("^(print|summary|plot|autoplot|tidy|coef|fitted|simulate)[.]")
+      - print.gp_deriv
+      - plot.gp_deriv
+      - coef.gp_deriv
+      - gp_deriv-methods
+      - tidiers
   - title: Data and background
     contents:
       - read_psmsl

@@ -37,7 +37,7 @@ for (origin in names(installers)) {
   installers[[origin]](lib)
   run_isolated(lib, declared_packages("Imports"), c(
     "stopifnot(!requireNamespace('future.apply', quietly = TRUE))",
-    "ggplot2::ggsave('co2.png', plot(gpderiv::gp_deriv(datasets::co2)))"
+    "png('co2.png')", "plot(gpderiv::gp_deriv(datasets::co2))"
   ))
   run_isolated(lib, "stevedata", readLines("inst/examples/sea-level.R"))
   cat("Installed from ", origin, ": both examples ran\n", sep = "")

@@ -1,8 +1,9 @@
 # Installs what the tests need, builds the package in a temporary library and
 # tests it. Usage: Rscript tools/test.R [pattern that test files must match]
 source("tools/setup.R")
-vignette_builders <- c("knitr", "rmarkdown")
-install_dependencies(setdiff(declared_packages("Suggests"), vignette_builders))
+# Rmpfr needs a system library, so its tests run only where it is installed.
+left_out <- c("knitr", "rmarkdown", "Rmpfr")
+install_dependencies(setdiff(declared_packages("Suggests"), left_out))
 install_checkout(tempfile("library"))
 
 Sys.setenv(NOT_CRAN = "true")
