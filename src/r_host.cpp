@@ -1,7 +1,6 @@
 // The core's special functions and large matrix algebra, from R's own.
 #define USE_FC_LEN_T
 #define R_NO_REMAP
-#define R_NO_REMAP_RMATH
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -20,7 +19,7 @@ const char* flag(Use use) { return use == Use::kPlain ? "N" : "T"; }
 
 }  // namespace
 
-double bessel_k(double x, double order) {
+double modified_bessel(double x, double order) {
   std::vector<double> work(static_cast<std::size_t>(order) + 2);
   return Rf_bessel_k_ex(x, order, 1, work.data());
 }

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "inference/priors.h"
 #include "support/workers.h"

@@ -13,7 +13,7 @@ namespace {
 // lowest orders, since K_mu itself overflows when mu is large.
 double correlation(double mu, double t) {
   const auto from_bessel = [t](double order) {
-    return 2 * std::pow(t / 2, order) * host::bessel_k(t, order) /
+    return 2 * std::pow(t / 2, order) * host::modified_bessel(t, order) /
            std::tgamma(order);
   };
   if (t == 0) return 1;
@@ -65,7 +65,7 @@ class Matern final : public Radial {
     if (mu > 0) {
       return correlation(mu, t) / (monomial(2, k) * falling(k));
     }
-    return std::pow(t, mu) * host::bessel_k(t, -mu) /
+    return std::pow(t, mu) * host::modified_bessel(t, -mu) /
            (std::pow(2, nu_ - 1) * std::tgamma(nu_));
   }
 

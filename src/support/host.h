@@ -7,7 +7,7 @@
 
 namespace gpderiv::host {
 
-double bessel_k(double x, double order);
+double modified_bessel(double x, double order);
 // The lower incomplete gamma function, not regularised.
 double lower_gamma(double shape, double x);
 // Student's t, which is the normal when `dof` is infinite.

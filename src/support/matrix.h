@@ -14,8 +14,19 @@ using Vector = Eigen::VectorXd;
 inline constexpr int kMaxInputs = 12;
 
 // A few numbers held without allocation: hyperparameters or length-scales.
-using Point = Eigen::Matrix<double, Eigen::Dynamic, 1, Eigen::DontAlign,
-                            kMaxInputs + 4, 1>;
+class Point : public Eigen::Matrix<double, Eigen::Dynamic, 1, Eigen::DontAlign,
+                                   kMaxInputs + 4, 1> {
+ public:
+  // Copies take the spare room too, so it is never left unset.
+  explicit Point(Index size) : Matrix(Matrix::Zero(MaxRowsAtCompileTime)) {
+    resize(size);
+  }
+  Point() : Point(0) {}
+  template <class Values>
+  Point(const Eigen::DenseBase<Values>& values) : Point(values.size()) {
+    Matrix::operator=(values);
+  }
+};
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();

@@ -56,6 +56,7 @@ struct Factor {
   // Bierman's update, for an observation of loading'e plus noise.
   GPDERIV_INLINE void observe(const Size& size, const Lanes* loading,
                               const Lanes& noise) {
+    const int past_states = remembered(size);
     Lanes total = noise;
     Lanes inverse = 0;
     Lanes sum[kStates];
@@ -73,7 +74,7 @@ struct Factor {
         running += spread * old;
       };
       FOR_STATES(int i = 0; i < j; ++i) update(upper[j][i], sum[i]);
-      FOR_STATES(int i = 0; i < remembered(size); ++i) {
+      FOR_STATES(int i = 0; i < past_states; ++i) {
         update(past[j][i], past_sum[i]);
       }
       sum[j] = spread;
@@ -81,7 +82,7 @@ struct Factor {
     variance = total;
     precision = size.states > 0 ? inverse : 1 / total;
     FOR_STATES(int i = 0; i < size.states; ++i) gain[i] = sum[i] * inverse;
-    FOR_STATES(int i = 0; i < remembered(size); ++i) {
+    FOR_STATES(int i = 0; i < past_states; ++i) {
       past_gain[i] = past_sum[i] * inverse;
     }
   }
@@ -94,16 +95,18 @@ struct Factor {
   // P <- A P A'. A U is triangular again; its diagonal moves into D.
   GPDERIV_INLINE void carry(const Size& size, const Transition<Size>& step) {
     constexpr double kLeast = 1e-200;  // Spares add() a division of 0 by 0.
+    const int past_states = remembered(size);
     FOR_STATES(int j = 0; j < size.states; ++j) {
+      const int end = j < size.order ? j + 1 : size.order;
       const Lanes undo = 1 / step.kept[j < size.order ? 0 : j];
       FOR_STATES(int i = 0; i < j; ++i) {
         Lanes sum = upper[j][i];
-        FOR_STATES(int k = i + 1; k < std::min(j + 1, +size.order); ++k) {
+        FOR_STATES(int k = i + 1; k < end; ++k) {
           sum += step.shift[k - i] * unit(k, j);
         }
         upper[j][i] = j < size.order ? sum : sum * (step.kept[i] * undo);
       }
-      FOR_STATES(int i = 0; i < remembered(size); ++i) past[j][i] *= undo;
+      FOR_STATES(int i = 0; i < past_states; ++i) past[j][i] *= undo;
       diagonal[j] = diagonal[j] * (step.kept[j] * step.kept[j]) + kLeast;
     }
   }
@@ -112,6 +115,7 @@ struct Factor {
   // Gentleman's rotations, which are stable for weights of any size.
   GPDERIV_INLINE void add(const Size& size, int last, const Lanes& start,
                           Lanes* column) {
+    const int past_states = remembered(size);
     Lanes weight = start;
     Lanes past_column[kPast] = {};
     FOR_STATES(int j = last; j >= 0; --j) {
@@ -129,11 +133,11 @@ struct Factor {
         rest -= head * old;
       };
       FOR_STATES(int i = 0; i < j; ++i) rotate(upper[j][i], column[i]);
-      FOR_STATES(int i = 0; i < remembered(size); ++i) {
+      FOR_STATES(int i = 0; i < past_states; ++i) {
         rotate(past[j][i], past_column[i]);
       }
     }
-    FOR_STATES(int j = 0; j < remembered(size); ++j) {
+    FOR_STATES(int j = 0; j < past_states; ++j) {
       const Lanes weighted = weight * past_column[j];
       FOR_STATES(int i = 0; i <= j; ++i) {
         leftover[j][i] += weighted * past_column[i];

@@ -72,7 +72,9 @@ class Filter {
       position_ = place;
       if (!at_point && pin != place) return;
       const int state = at_point ? Sighting::kPoint : pinned_++;
-      if (!steady) observe(state);
+      // Two calls, so that the common one is compiled for its own case.
+      if (!at_point) observe(state);
+      if (at_point && !steady) observe(Sighting::kPoint);
       update_means(state);
       witness.see(*this, Sighting{state, dx, innovations_.data()});
       if (at_point && ++next_ % kCheckEvery == 0) checkpoint();
@@ -149,15 +151,11 @@ class Filter {
       noise = problem_->process.white;
       if (series.weight.size() > 0) noise *= 1 / series.weight[next_];
       if (series.known.size() > 0) noise += series.known[next_];
-      FOR_STATES(int j = 0; j < size.states; ++j) {
-        loading[j] = factor.unit(0, j);
-        FOR_STATES(int i = 1; i <= j; ++i) {
-          if (sees(Sighting::kPoint, i)) loading[j] += factor.unit(i, j);
-        }
-      }
-    } else {
-      FOR_STATES(int j = 0; j < size.states; ++j) {
-        loading[j] = factor.unit(state, j);
+    }
+    FOR_STATES(int j = 0; j < size.states; ++j) {
+      loading[j] = -0.0;  // Adding to this zero can be optimised away.
+      FOR_STATES(int i = 0; i <= j; ++i) {
+        if (sees(state, i)) loading[j] += factor.unit(i, j);
       }
     }
     factor.observe(size, loading, noise);
@@ -168,6 +166,7 @@ class Filter {
     const Frame& frame = series.trend.frame;
     const Index trend = series.trend.degree + 1;
     const double u = (position_ - frame.centre[0]) / frame.span[0];
+    const int past_states = factor.remembered(size);
     double power = 1;
     for (Index c = 0; c < columns; ++c) {
       Lanes* mean = &means[c * kStates];
@@ -185,7 +184,7 @@ class Filter {
       FOR_STATES(int i = 0; i < size.states; ++i) {
         mean[i] += factor.gain[i] * innovation;
       }
-      FOR_STATES(int i = 0; i < factor.remembered(size); ++i) {
+      FOR_STATES(int i = 0; i < past_states; ++i) {
         past_means[c * kStates + i] += factor.past_gain[i] * innovation;
       }
     }
