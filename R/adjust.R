@@ -2,8 +2,8 @@
 
 #' Check `adjust` and expand it
 #' @param adjust Any object, to be checked.
-#' @return NULL if there are no terms, else a list of its `label` and its
-#'   `terms` object, which holds no environment.
+#' @return NULL if there are no terms, else a list of its `label`, its `terms`
+#'   object and, apart from that, its `env`.
 #' @noRd
 read_adjust <- function(adjust) {
   if (is.null(adjust)) {
@@ -27,7 +27,10 @@ read_adjust <- function(adjust) {
   environment(terms) <- NULL
   # The trend holds the constant, so every factor keeps a reference level.
   attr(terms, "intercept") <- 1L
-  list(label = deparse1(adjust[[2L]]), terms = terms)
+  list(
+    label = deparse1(adjust[[2L]]), terms = terms,
+    env = formula_env(adjust, globalenv())
+  )
 }
 
 #' One variable of `adjust` as a factor, or as plain numbers

@@ -27,7 +27,10 @@ new_fit <- function(call, source, frame, adjust, per) {
     },
     se = term("se"),
     adjust = if (!is.null(adjust)) {
-      c(adjust, list(variables = frame$terms[frame$roles == "adjust"]))
+      list(
+        label = adjust$label, terms = adjust$terms,
+        variables = frame$terms[frame$roles == "adjust"]
+      )
     }
   )
 }

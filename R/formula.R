@@ -146,6 +146,15 @@ season_terms <- function(frequency, start) {
   }
 }
 
+#' A formula's environment, or a default if it was stripped of one
+#' @param formula A formula.
+#' @param default Environment.
+#' @noRd
+formula_env <- function(formula, default) {
+  env <- environment(formula)
+  if (is.null(env)) default else env
+}
+
 #' A call to `~` as a formula
 #' @param call A call to `~`.
 #' @param env Environment.

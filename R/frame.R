@@ -4,15 +4,17 @@
 
 #' Evaluate and convert every term of a model
 #' @param terms List of expressions, named by role.
-#' @inheritParams evaluate_term
+#' @param data NULL, a list or a data frame.
+#' @param envs List of environments: the `main` formula's, and that of `adjust`.
 #' @param word NULL, or the unit of a plain numeric predictor.
 #' @return A frame, with `terms`: the description of each for use on new data.
 #' @noRd
-read_frame <- function(terms, data, env, word) {
+read_frame <- function(terms, data, envs, word) {
   roles <- names(terms)
   labels <- vapply(terms, label_of, "", USE.NAMES = FALSE)
   columns <- vector("list", length(terms))
   for (j in seq_along(terms)) {
+    env <- if (roles[j] == "adjust") envs$adjust else envs$main
     values <- term_values(terms[[j]], data, env)
     n <- if (j == 1L) NROW(values) else n
     check_length(values, labels[j], n, roles[j])
@@ -21,7 +23,9 @@ read_frame <- function(terms, data, env, word) {
     } else {
       list(label = labels[j], cyclic = inherits(values, "gp_harmonics"))
     }
-    if (j > 1L) {
+    if (NROW(values) < n) {
+      term$expr <- values
+    } else if (j > 1L) {
       term$expr <- freeze_term(terms[[j]], values, data, env)
     }
     terms[[j]] <- term

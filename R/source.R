@@ -17,10 +17,7 @@ read_source <- function(formula, expr, data, env) {
     list(formula = formula, data = data)
   }
   source$parts <- formula_parts(source$formula)
-  source$env <- environment(source$formula)
-  if (is.null(source$env)) {
-    source$env <- env
-  }
+  source$env <- formula_env(source$formula, env)
   if (is.null(source$log_base)) {
     source$log_base <- log_base(source$parts$response, data, source$env)
   }
@@ -42,7 +39,8 @@ model_frame <- function(source, se, adjust, subset) {
   roles <- rep.int(names(terms), lengths(terms))
   terms <- unlist(terms, recursive = FALSE, use.names = FALSE)
   names(terms) <- roles
-  frame <- read_frame(terms, source$data, source$env, source$word)
+  envs <- list(main = source$env, adjust = adjust$env)
+  frame <- read_frame(terms, source$data, envs, source$word)
   keep <- if (!is_absent(subset, source)) {
     evaluate_term(subset, source$data, source$env)
   }

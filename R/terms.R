@@ -84,10 +84,10 @@ row_variables <- function(expr, data, env, n) {
 #' @inheritParams evaluate_term
 #' @noRd
 freeze_term <- function(expr, values, data, env) {
+  n <- NROW(values)
   if (is.name(expr)) {
     return(expr)
   }
-  n <- NROW(values)
   probe <- c(n, (n + 1L) %/% 2L)
   reproducing <- function() {
     frozen <- freeze_call(expr, values, data, env)

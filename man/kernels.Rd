@@ -57,14 +57,18 @@ where \code{r} is the distance between two inputs \code{x} and \code{z}.
 \details{
 \tabular{lll}{
    Kernel \tab Definition \tab Derivatives \cr
-   \code{kernel_matern()} \tab Bessel argument \verb{sqrt(2 nu) r / lengthscale} \tab Those below \code{nu} \cr
+   \code{kernel_matern()} \tab See below \tab Those below \code{nu} \cr
    \code{kernel_se()} \tab \verb{exp(-r^2 / (2 lengthscale^2))} \tab All \cr
    \code{kernel_sobolev()} \tab See below \tab \code{order - 1} \cr
    \code{kernel_poly()} \tab \verb{(x'z + offset)^degree} \tab All \cr
    \code{kernel_bspline()} \tab \verb{b(x)'b(z)} for a cubic B-spline basis \code{b} \tab 2 \cr
-   \code{kernel_integrated()} \tab The rate has covariance \code{exp(-(r / lengthscale)^power)} \tab 1 \cr
+   \code{kernel_integrated()} \tab See below \tab 1 \cr
 }
 
+
+The Matern kernel's Bessel function has the argument
+\verb{sqrt(2 nu) r / lengthscale}. Under the integrated kernel, the rate has
+covariance \code{exp(-(r / lengthscale)^power)}.
 
 In \code{u = (x - origin) / lengthscale} and likewise \code{v}, the Sobolev kernel is
 the sum over \code{j < order} of \verb{(u v)^j / j!^2}, plus Brownian motion integrated

@@ -7,7 +7,7 @@
 \usage{
 \method{plot}{gp_deriv}(x, ...)
 
-autoplot.gp_deriv(
+\method{autoplot}{gp_deriv}(
   object,
   ...,
   deriv = NULL,

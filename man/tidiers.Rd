@@ -7,18 +7,11 @@
 \alias{augment.gp_deriv}
 \title{Tidy tables of a fit}
 \usage{
-tidy.gp_deriv(x, conf.int = TRUE, conf.level = 0.95, ...)
+\method{tidy}{gp_deriv}(x, conf.int = TRUE, conf.level = 0.95, ...)
 
-glance.gp_deriv(x, ...)
+\method{glance}{gp_deriv}(x, ...)
 
-augment.gp_deriv(
-  x,
-  data = NULL,
-  newdata = NULL,
-  deriv = NULL,
-  conf.level = 0.95,
-  ...
-)
+\method{augment}{gp_deriv}(x, data = NULL, newdata = NULL, deriv = NULL, conf.level = 0.95, ...)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=gp_deriv]{gp_deriv()}}.}

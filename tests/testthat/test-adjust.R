@@ -62,6 +62,14 @@ test_that("contrasts, interactions and matrix terms keep that reference", {
   expect_equal(predict(fit, 4)$estimate, exact$mean)
 })
 
+test_that("`adjust` finds its variables where it was written", {
+  season <- function(period) ~ harmonics(x, period)
+  expect_identical(
+    fitted(known_fit(y ~ x, wave, adjust = season(0.7))),
+    fitted(known_fit(y ~ x, wave, adjust = ~ harmonics(x, 0.7)))
+  )
+})
+
 test_that("a term that needs other rows must be given in `newdata`", {
   fit <- known_fit(y ~ x, wave, adjust = ~ rank(wind))
   new <- function(data) predict(fit, data, interval = "prediction")$estimate

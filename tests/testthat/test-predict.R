@@ -75,6 +75,12 @@ test_that("a prediction interval adds the noise and the row's `se`", {
   expect_equal(table$std.error, sqrt(exact$sd^2 + 0.01 + wave$error^2))
   expect_equal(predict(fit, wave, interval = "prediction"), table)
 
+  shared <- update(fit, se = 0.2)
+  expect_equal(
+    predict(shared, 1:2, interval = "prediction")$std.error^2,
+    predict(shared, 1:2)$std.error^2 + 0.01 + 0.04
+  )
+
   new <- function(error) {
     predict(fit, data.frame(x = 1:2, error = error), interval = "prediction")
   }
