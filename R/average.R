@@ -122,7 +122,7 @@ window_means <- function(fit, series, windows, order, versus, level,
     weights <- matrix(0, length(batch), length(window))
     weights[cbind(window, seq_along(window))] <-
       nodes$weight * per_factor(fit, order)
-    query <- new_query(nodes$x, nodes$deriv)
+    query <- list(x = nodes$x, deriv = nodes$deriv, adjust = NULL)
     cpp_functionals(series$posterior, query, weights, level)
   }))
 }

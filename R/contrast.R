@@ -222,39 +222,41 @@ contrast_band <- function(fit, sides, moments, order, level, uniform,
   # In the fit's order, so that swapping `a` and `b` mirrors the band.
   rank <- order(as.integer(names(members)))
   weights <- rep(c(1, -1) / lengths(sides), lengths(sides))
+  scales <- list(on_grid$within, 1)[seq_len(1L + uniform)]
   largest <- largest_deviations(
-    members[rank], weights[rank], new_query(grid, order), on_grid
+    members[rank], weights[rank], new_query(grid, order), on_grid$estimate,
+    scales
   )
-  z <- stats::quantile(largest$standardised, level, names = FALSE)
+  critical <- apply(largest, 2L, stats::quantile, level, names = FALSE)
   if (!uniform) {
-    return(contrast_radius(moments, z))
+    return(contrast_radius(moments, critical))
   }
-  radius <- stats::quantile(largest$absolute, level, names = FALSE)
-  if (length(members) > 2L) max(radius, contrast_radius(on_grid, z)) else radius
+  replicated <- length(members) > 2L
+  max(critical[2L], if (replicated) contrast_radius(on_grid, critical[1L]))
 }
 
 #' The largest deviation of each fixed draw of a weighted sum of series
 #' @param members List of series.
 #' @param weights Numeric vector, one for each.
 #' @param query List, from new_query().
-#' @param moments List, from contrast_moments() at the query's points.
+#' @param centre Numeric vector, the sum's mean at the query's points.
+#' @param scales List of numeric vectors to divide the deviations by.
+#' @return A matrix with a row for each draw and a column for each scale.
 #' @noRd
-largest_deviations <- function(members, weights, query, moments) {
-  row_maxima <- function(x) x[cbind(seq_len(nrow(x)), max.col(x, "first"))]
-  # Batches hold a fine grid's draws to a few tens of megabytes.
-  batches <- 2L^ceiling(log2(max(1, length(query$x) / 512)))
-  stack_columns(lapply(seq_len(batches), function(batch) {
-    deviation <- -moments$estimate
+largest_deviations <- function(members, weights, query, centre, scales) {
+  # Small batches keep a fine grid's draws in little memory.
+  batches <- 2L^ceiling(log2(max(1, length(centre) / 512)))
+  n <- fixed_draws / 2L / batches
+  do.call(rbind, lapply(seq_len(batches), function(batch) {
+    deviation <- -centre
     for (i in seq_along(members)) {
       stream <- as.integer((batch - 1L) * length(members) + i)
-      deviation <- deviation + weights[i] *
-        cpp_draws(members[[i]]$posterior, query, fixed_draws / batches, stream)
+      deviation <- deviation +
+        weights[i] * cpp_draws(members[[i]]$posterior, query, n, stream)
     }
-    deviation <- abs(deviation)
-    scale <- pmax(moments$within, .Machine$double.xmin)
-    list(
-      absolute = row_maxima(t(deviation)),
-      standardised = row_maxima(t(deviation / scale))
-    )
+    vapply(scales, function(scale) {
+      size <- t(abs(deviation) / pmax(scale, .Machine$double.xmin))
+      size[cbind(seq_len(n), max.col(size, "first"))]
+    }, numeric(n))
   }))
 }

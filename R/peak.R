@@ -42,8 +42,10 @@ gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95) {
 series_peak <- function(fit, series, order, type, level, density = 1) {
   grid <- series_grid(series, density = density)
   x <- contenders(fit, series, order, if (type == "max") 1 else -1, grid)
-  x <- focus_on_peak(series, order, type, x, most = 1 / (12 * density))
-  extremes <- draw_extremes(series, order, type, x, fixed_draws)
+  x <- focus_on_peak(series, order, type, x, widest = 0.4 / density)
+  # The limits are tail quantiles, so they take as many draws as are cheap.
+  n <- as.integer(max(fixed_draws, min(65536, density * 3e6 / length(x))))
+  extremes <- draw_extremes(series, order, type, x, n)
   probs <- c(0.5, (1 - level) / 2, (1 + level) / 2)
   value <- per_factor(fit, order) *
     stats::quantile(extremes$value, probs, names = FALSE)
@@ -89,15 +91,18 @@ contenders <- function(fit, series, order, sign, grid) {
   sort(unique(settled$x[settled$reach >= min(bar, max(settled$reach))]))
 }
 
-#' Add points until none inside holds much of the extreme's probability
+#' Add points until they resolve the distribution of the extreme's place
 #' @inheritParams series_peak
 #' @param x Increasing numeric vector.
-#' @param most Numeric(1), the share that one point may hold.
+#' @param widest Numeric(1), how much of that distribution one point may hold,
+#'   in normal scores so that the tails are resolved too.
 #' @noRd
-focus_on_peak <- function(series, order, type, x, most) {
-  pilot <- 256L
-  for (round in 1:3) {
-    heavy <- draw_extremes(series, order, type, x, pilot)$count > most * pilot
+focus_on_peak <- function(series, order, type, x, widest) {
+  pilot <- 512L
+  for (round in 1:4) {
+    count <- draw_extremes(series, order, type, x, pilot)$count
+    scores <- stats::qnorm((cumsum(c(0L, count)) + 2) / (pilot + 4))
+    heavy <- diff(scores) > widest
     cells <- which(heavy[-1L] | utils::head(heavy, -1L))
     if (length(cells) == 0L) break
     x <- sort(unique(c(x, subdivide(x[cells], x[cells + 1L], 3L))))

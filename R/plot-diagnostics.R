@@ -41,7 +41,7 @@ diagnostics_plot <- function(fit, chosen) {
     ggplot2::geom_hline(aes(yintercept = .data$y), limits, linetype = 2L) +
     ggplot2::geom_col(
       data = correlations, width = 0.4, fill = plot_colours[["below"]],
-      na.rm = TRUE
+      position = "identity", na.rm = TRUE
     ) +
     weight_layers(weights) +
     ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free") +
