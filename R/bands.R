@@ -42,6 +42,10 @@ series_marginals <- function(fit, series, x, orders, level = NA_real_) {
 #' @noRd
 band_multiplier <- function(fit, series, order, level,
                             grid = series_grid(series), uniform = FALSE) {
+  if (!is.matrix(grid) && order == max_order(fit)) {
+    # A kernel's highest derivative is rough: its extremes fall between points.
+    grid <- seq(min(grid), max(grid), length.out = 3L * length(grid) - 2L)
+  }
   moments <- series_marginals(fit, series, grid, order)
   largest <- max(moments$std.error)
   if (largest == 0) {

@@ -112,3 +112,18 @@ check_variances <- function(model, given) {
     )
   }
 }
+
+#' Whether a model leaves any hyperparameter to the data
+#' @param model List, the core's model.
+#' @noRd
+estimates_anything <- function(model) {
+  # The Sobolev kernel's free length-scale is the range of x, not an estimate.
+  stated <- vapply(model$kernels, function(spec) {
+    scales <- matrix(spec$lengthscale, 2L)
+    fixed <- is_fixed(spec$variance) + is_fixed(model$lambda) +
+      (is_fixed(model$sigma2) || identical(model$noises, "none"))
+    fixed >= 2L &&
+      (spec$family == "sobolev" || all(scales[1L, ] == scales[2L, ]))
+  }, NA)
+  !all(stated) || !all(model$noises %in% c("white", "none"))
+}

@@ -43,6 +43,7 @@ new_series <- function(frame, fit) {
     series$design <- adjust_design(fit$adjust, columns)
     series$data$adjust <- adjust_matrix(fit$adjust, columns, series$design)
   }
+  check_size(series$data, fit)
   if (!is.null(fit$adjust) || length(fit$inputs) > 1L) {
     cyclic <- Filter(function(term) term$cyclic, fit$adjust$variables)
     powers <- trend_powers(names(fit$inputs), fit$model$trend)
@@ -53,6 +54,36 @@ new_series <- function(frame, fit) {
     series$status <- "constant"
   }
   series
+}
+
+#' Refuse a series that is too short for its model
+#' @param data List, the core's data.
+#' @inheritParams new_series
+#' @noRd
+check_size <- function(data, fit) {
+  inputs <- length(fit$inputs)
+  degree <- fit$model$trend
+  trend <- choose(inputs + degree, inputs)
+  coefficients <- trend + length(colnames(data$adjust))
+  # The first few rows nearly always settle it, which spares a pass over x.
+  first <- take_rows(data$x, seq_len(min(length(data$y), 16L)))
+  distinct <- NROW(unique(first))
+  if (distinct < 3L) {
+    distinct <- NROW(unique(data$x))
+  }
+  have <- c(distinct, length(data$y))
+  need <- c(3L, coefficients + 3L)
+  if (any(have < need) && !estimates_anything(fit$model)) {
+    need <- c(degree + 1L, coefficients)
+  }
+  if (any(have < need)) {
+    abort(
+      "This model needs at least ", need[1L], " distinct values of ",
+      listed(quoted(names(fit$inputs))), " and ", need[2L], " rows, but has ",
+      have[1L], " and ", have[2L], ". Add data, or use a lower `trend` or ",
+      "fewer `adjust` terms."
+    )
+  }
 }
 
 #' The core's data, before `adjust`

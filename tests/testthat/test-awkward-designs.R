@@ -70,8 +70,11 @@ test_that("gaps, clusters and outliers in x give sound fits", {
     expect_gt(table$std.error[4], 3 * max(table$std.error[1:3]))
   }
   x <- 10^seq(-3, 3, length.out = 60)
-  table <- default_table(x, sqrt(x) + noise, c(10, 100, 900))
-  expect_lt(max(abs(table$estimate - 0.5 / sqrt(table$x)) / table$std.error), 3)
+  table <- default_table(x, 3 * sin(x / 100) + noise, c(0.01, 10, 100, 900))
+  errors <- table$estimate - 0.03 * cos(table$x / 100)
+  expect_lt(max(abs(errors) / table$std.error), 3)
+  sd <- default_table(x, 3 * sin(x / 100) + noise, c(1, 900), 0)$std.error
+  expect_gt(sd[2], 3 * sd[1])
 })
 
 test_that("exact data give the exact derivative", {
@@ -96,6 +99,18 @@ test_that("too few points are an error, and a few more give wide bands", {
   expect_refusal(default_table(1:3, c(1, 3, 2)), "5 rows")
   table <- default_table(c(1, 1, 2, 3, 3), c(1, 2, 3, 1.5, 2.5), 2)
   expect_true(table$conf.low < -0.5 && table$conf.high > 1)
+})
+
+test_that("a model with nothing to estimate needs only its trend's points", {
+  two <- list(x = c(0, 1), y = c(1, 3))
+  expect_equal(
+    predict(known_fit(y ~ x, two, trend = "constant"), 2, 1)$estimate,
+    known_dense(two$x, two$y, trend = "constant")$predict(2, 1)$mean
+  )
+  expect_equal(predict(known_fit(y ~ x, two), 2, 1)$estimate, 2)
+  one <- known_fit(y ~ x, two, subset = 1, trend = "none")
+  expect_equal(predict(one, 0)$estimate, 1.5 / 1.51)
+  expect_refusal(update(one, trend = "linear"), "at least 2 distinct values")
 })
 
 test_that("a dropped ball falls at g, at the ends too", {
