@@ -94,16 +94,40 @@ random_case <- function(seed) {
   if (settings$method == "eb") settings$select <- pick(c("evidence", "loo"))
   if (runif(1) < 0.2) settings$se <- quote(error)
   if (runif(1) < 0.2) settings$adjust <- ~covariate
+  if (runif(1) < 0.1) settings$lambda <- 10^runif(1, -10, 2)
+  surface <- is.null(kernel$kernel) && n <= 100 && runif(1) < 0.15
+  if (surface) settings[c("noise", "adjust")] <- list("white", NULL)
   settings$kernel <- kernel$kernel
-  described <- c(n = n, series$shape, settings[names(settings) != "kernel"])
+  formula <- if (surface) y ~ x + covariate else y ~ x
+  described <- c(
+    formula = formula, n = n, series$shape,
+    settings[names(settings) != "kernel"]
+  )
   list(
-    arguments = c(list(y ~ x, series$data), settings),
-    orders = 0:kernel$order,
+    arguments = c(list(formula, series$data), settings),
+    orders = if (surface) c(x = 1, covariate = 1) else 0:kernel$order,
     label = toString(c(
       paste0(names(described), "=", described),
-      if (!is.null(kernel$kernel)) utils::capture.output(kernel$kernel)
+      if (!is.null(kernel$kernel)) sub(":.*", "", format(kernel$kernel))
     ))
   )
+}
+
+#' Stop unless the summaries of a series are finite
+#' @param fit A `gp_deriv` fit with one input.
+#' @param ends A numeric vector, the range of that input.
+check_summaries <- function(fit, ends) {
+  mean_rate <- gp_average(fit, ends[1], ends[2])
+  stopifnot("the mean rate is not finite" = is.finite(as.matrix(mean_rate)))
+  # These cost more than the fit, so only some cases have them.
+  if (runif(1) < 0.1) {
+    band <- predict(fit, ends, deriv = 1, interval = "simultaneous")
+    stopifnot(
+      "a simultaneous band is not finite" = is.finite(as.matrix(band)),
+      "the peak is not finite" = is.finite(as.matrix(gp_peak(fit))),
+      "a turn is not finite" = is.finite(as.matrix(gp_turns(fit)))
+    )
+  }
 }
 
 #' Fit a case, and stop unless every answer is finite and ordered
@@ -112,28 +136,33 @@ check_case <- function(case) {
   fit <- do.call(gp_deriv, case$arguments)
   x <- case$arguments[[2]]$x
   at <- c(x[1:3], min(x) + diff(range(x)) * c(-3, 0, 0.31, 0.5, 1, 1.2))
-  bands <- predict(fit, at, deriv = case$orders)
+  new <- data.frame(x = at, covariate = 0)
+  bands <- predict(fit, new, deriv = case$orders)
   stopifnot(
     "a prediction is not finite" = is.finite(as.matrix(bands)),
     "a standard error is negative" = bands$std.error >= 0,
     "an interval is reversed" = bands$conf.low <= bands$conf.high,
     "a probability is outside [0, 1]" = abs(bands$p.positive - 0.5) <= 0.5,
-    "a variance is negative" = diag(gp_cov(fit, at, deriv = 1)) >= 0,
-    "a draw is not finite" = is.finite(gp_draws(fit, at, deriv = 1, n = 3)),
+    "a variance is negative" = diag(gp_cov(fit, new, case$orders)) >= 0,
+    "a draw is not finite" = is.finite(gp_draws(fit, new, case$orders, n = 3)),
     "a residual is not finite" = is.finite(residuals(fit)),
     "a hyperparameter is NaN" = !unlist(rapply(gp_hyper(fit), is.nan)),
-    "the mean rate is not finite" =
-      is.finite(gp_average(fit, min(x), max(x))$estimate),
     "print() shows NaN" = !grepl("NaN", utils::capture.output(fit))
   )
+  if (is.null(names(case$orders))) check_summaries(fit, range(x))
 }
+
+# The refusals that some of these designs deserve.
+explained <- "The trend's term .* is constant or collinear"
 
 #' What went wrong with a seed, or `NA`. A warning counts as a failure.
 #' @param seed An integer.
 stress_case <- function(seed) {
   case <- random_case(seed)
   describe <- function(condition) {
-    paste0(conditionMessage(condition), " [", case$label, "]")
+    message <- conditionMessage(condition)
+    if (grepl(explained, message)) return(NA_character_)
+    paste0(message, " [", case$label, "]")
   }
   tryCatch(
     {
