@@ -75,9 +75,27 @@ int Candidate::start_level() const {
   return ground_.level ? *ground_.level : ground_.pyramid->start();
 }
 
+void Candidate::follow(const Candidate& leader) {
+  if (!bayes_ || !space_.has(Space::Role::kLength) || !leader.space_.has(Space::Role::kLength)) return;
+  for (const Peak& peak : leader.peaks_) {
+    hints_.push_back(leader.space_.setting(leader.space_.clamp(peak.at)));
+  }
+}
+
+Peak Candidate::best_of(const Objective::Points& points, int level) const {
+  const std::vector<double> values = objective(level, bayes_).values(points);
+  const auto best = std::max_element(values.begin(), values.end());
+  return {points[best - values.begin()], *best, Matrix()};
+}
+
 std::vector<Peak> Candidate::scan() const {
   if (space_.size() == 0) return {Peak()};
   const int finest = start_level();
+  std::vector<Peak> starts;
+  for (const Setting& hint : hints_) {
+    starts.push_back(best_of(points_about(space_, hint), finest));
+  }
+  if (!starts.empty()) return starts;
   const Series& series = *ground_.pyramid->at(finest).series;
   const double spacing =
       std::max(context_.scales.spacing,
@@ -87,15 +105,12 @@ std::vector<Peak> Candidate::scan() const {
   for (const Objective::Points& row : scan_rows(context_, space_, spacing)) {
     level = level_for(row, level, finest);
     try {
-      const std::vector<double> values = objective(level, bayes_).values(row);
-      const auto best = std::max_element(values.begin(), values.end());
-      bests.push_back({row[best - values.begin()], *best, Matrix()});
+      bests.push_back(best_of(row, level));
     } catch (const TooLarge&) {
       // A rougher f may be banded; one that is needed fails in the climb.
       if (bests.empty()) throw;
     }
   }
-  std::vector<Peak> starts;
   for (std::size_t i = 0; i < bests.size(); ++i) {
     if ((i == 0 || higher(bests[i], bests[i - 1])) &&
         (i + 1 == bests.size() || !higher(bests[i + 1], bests[i]))) {

@@ -29,6 +29,9 @@ class Candidate {
   Candidate(const Context& context, const Engine& engine,
             const KernelSpec& spec, NoiseKind kind, Ground ground);
 
+  // Has the search start from the peaks that another kernel found with the same
+  // noise, if both have a length-scale.
+  void follow(const Candidate& leader);
   // Finds the peaks, and a first value of the evidence.
   void search();
   // Finds the empirical-Bayes optimum and, if `averaged`, the nodes.
@@ -56,7 +59,8 @@ class Candidate {
   double reduction_error(const Setting& setting, int level) const;
   int level_for(const Objective::Points& points, int from, int to) const;
   int start_level() const;
-  std::vector<Peak> scan() const;
+  Peak best_of(const Objective::Points& points, int level) const;
+ std::vector<Peak> scan() const;
   Peak refine(Peak peak, int& level) const;
   int noise_parameters() const;
   void average();
@@ -68,7 +72,8 @@ class Candidate {
   Space space_;
   bool bayes_;
   int level_ = 0;
-  std::vector<Peak> peaks_;
+  std::vector<Setting> hints_;
+ std::vector<Peak> peaks_;
 };
 
 }  // namespace gpderiv

@@ -12,36 +12,38 @@ constexpr double kLongestStep = 2.5;
 
 // Sets the peak's value and curvature, and returns the gradient. Differences
 // are taken along the last known principal axes, a fiftieth of a standard
-// deviation out, which keeps them accurate on a narrow ridge.
-std::optional<Vector> survey(const Objective& objective, Peak& peak) {
+// deviation out, which keeps them accurate on a narrow ridge. Unless `afresh`,
+// the value and those axes are taken to hold, which saves half the points.
+std::optional<Vector> survey(const Objective& objective, bool afresh, Peak& peak) {
   const Index k = peak.at.size();
-  const Spectrum axes = spectrum(
-      peak.curvature.size() > 0 ? peak.curvature : Matrix::Identity(k, k) * 4);
+  const Spectrum axes =
+      spectrum(peak.curvature.size() > 0 ? peak.curvature : Matrix::Identity(k, k) * 4);
   const Vector steps =
       (0.02 / axes.values.array().abs().sqrt()).max(1e-4).min(0.04);
   const Matrix frame = axes.vectors * steps.asDiagonal();
-  Objective::Points points{peak.at};
+  Objective::Points points;
   for (Index i = 0; i < k; ++i) {
     points.emplace_back(peak.at + frame.col(i));
     points.emplace_back(peak.at - frame.col(i));
   }
-  for (Index i = 0; i < k; ++i) {
+  for (Index i = 0; afresh && i < k; ++i) {
     for (Index j = 0; j < i; ++j) {
       points.emplace_back(peak.at + frame.col(i) + frame.col(j));
     }
   }
-  const std::vector<double> values = objective.values_near(points);
-  peak.value = values[0];
+  if (afresh) points.push_back(peak.at);
+  const std::vector<double> values = objective.values_near(peak.at, points);
+  if (afresh) peak.value = values.back();
   Vector slope(k);
-  Matrix bend(k, k);
-  std::size_t corner = 2 * k + 1;
+  Matrix bend = Matrix::Zero(k, k);
+  std::size_t corner = 2 * k;
   for (Index i = 0; i < k; ++i) {
-    const double ahead = values[2 * i + 1] - values[0];
-    const double behind = values[2 * i + 2] - values[0];
+    const double ahead = values[2 * i] - peak.value;
+    const double behind = values[2 * i + 1] - peak.value;
     slope[i] = (ahead - behind) / 2;
     bend(i, i) = -(ahead + behind);
-    for (Index j = 0; j < i; ++j) {
-      bend(i, j) = bend(j, i) = ahead + values[2 * j + 1] - values[corner++];
+    for (Index j = 0; afresh && j < i; ++j) {
+      bend(i, j) = bend(j, i) = ahead + values[2 * j] - values[corner++];
     }
   }
   if (!bend.allFinite()) return {};
@@ -79,8 +81,8 @@ Point within(const Objective& objective, const Point& at) {
   return objective.bayes() ? at : objective.space().clamp(at);
 }
 
-// Tries as many lengths at once as cost nothing more; false if none gains.
-bool search_line(const Objective& objective, const Point& step, Peak& peak) {
+// Tries as many lengths at once as cost nothing more, until one gains.
+void search_line(const Objective& objective, const Point& step, Peak& peak) {
   constexpr std::array<double, 8> kLengths{2.2,  1,     0.45,  0.15,
                                            0.05, 0.015, 0.004, 0.001};
   const std::size_t width = objective.width();
@@ -95,20 +97,20 @@ bool search_line(const Objective& objective, const Point& step, Peak& peak) {
     if (*best > peak.value) {
       peak.value = *best;
       peak.at = points[best - values.begin()];
-      return true;
-    }
-  }
-  return false;
+      return;
+}
+}
 }
 
 }  // namespace
 
 Peak climb(const Objective& objective, Peak start, double tolerance) {
   constexpr int kMostSteps = 80;
-  constexpr double kTrustedStep = 0.3;
+  constexpr double kTrustedStep = 0.4;
   Peak peak = std::move(start);
+  bool afresh = true;
   for (int steps = 0; steps < kMostSteps && peak.at.size() > 0; ++steps) {
-    const std::optional<Vector> gradient = survey(objective, peak);
+    const std::optional<Vector> gradient = survey(objective, afresh, peak);
     if (!gradient) break;
     const Point step = newton_step(objective, peak, *gradient);
     const double gain = gradient->dot(step) / 2;
@@ -121,8 +123,10 @@ Peak climb(const Objective& objective, Peak start, double tolerance) {
       break;
     }
     const double before = peak.value;
-    if (!search_line(objective, step, peak)) break;
-    if (peak.value - before < tolerance / 100) break;
+    search_line(objective, step, peak);
+    const double gained = peak.value - before;
+    if (afresh && gained < tolerance / 100) break;
+    afresh = step.norm() > kTrustedStep || std::abs(gained - gain) > gain / 4;
   }
   return peak;
 }

@@ -46,6 +46,10 @@ class Contest {
     if (suspect) freeze_correlated();
     if (is_open(kWhite) && data_->exact().known.size() > 0) freeze(kWhite);
     if (staged_) try_correlated(suspect);
+    for (const NoiseKind kind : {kAr1, kLongMemory}) {
+      if (is_open(kind)) enter(kind, 0);
+    }
+    search_entered();
     for (const NoiseKind kind : model_.noises) {
       for (std::size_t k = 0; is_open(kind) && k < engines_.size(); ++k)
         enter(kind, k);
@@ -140,7 +144,9 @@ class Contest {
 
   void enter(NoiseKind kind, std::size_t kernel) {
     std::unique_ptr<Candidate>& slot = entered_[{kind, kernel}];
-    if (!slot) slot = make(kind, kernel, grounds_[kind]);
+    if (slot) return;
+    slot = make(kind, kernel, grounds_[kind]);
+    if (kernel > 0 && kind != kWhite) slot->follow(*entered_.at({kind, 0}));
   }
 
   double leading(NoiseKind kind) {

@@ -160,12 +160,12 @@ std::vector<Evaluation> Objective::evaluate(const Points& points) const {
   return evaluations;
 }
 
-std::vector<double> Objective::values_near(const Points& points) const {
+std::vector<double> Objective::values_near(const Point& middle, const Points& points) const {
   using cholesky::Slope;
   if (series_.x.rows() == 1 || !space_.has(Space::Role::kLength)) {
     return values(points);
   }
-  const Evaluation centre = run({points.front()}, true).front();
+  const Evaluation centre = run({middle}, true).front();
   if (centre.value == -kInfinity || centre.hyper.noise.white == 0) {
     return values(points);
   }

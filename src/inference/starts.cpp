@@ -64,4 +64,17 @@ std::vector<Objective::Points> scan_rows(const Context& context,
   return rows;
 }
 
+Objective::Points points_about(const Space& space, const Setting& peak) {
+  Objective::Points points;
+  for (const double length : {1.3, 0.8, 0.5, 0.3}) {
+    for (const double variance : {1.0, 0.3}) {
+      Setting setting = peak;
+      setting.lengthscale *= length;
+      setting.variance *= variance;
+      points.push_back(space.point(setting));
+    }
+  }
+  return points;
+}
+
 }  // namespace gpderiv

@@ -11,6 +11,9 @@ namespace gpderiv {
 std::vector<Objective::Points> scan_rows(const Context& context,
                                          const Space& space, double spacing);
 
+// Points to try near another kernel's peak.
+Objective::Points points_about(const Space& space, const Setting& peak);
+
 }  // namespace gpderiv
 
 #endif  // GPDERIV_INFERENCE_STARTS_H_
