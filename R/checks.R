@@ -47,7 +47,7 @@ found <- function(x) {
   } else if (is.character(x)) {
     listed(encodeString(x, quote = "\""))
   } else {
-    listed(x)
+    listed(if (is.double(x)) signif(x, 7L) else x)
   }
 }
 

@@ -11,8 +11,8 @@ check_codes <- function(data, label, rows) {
     return(invisible())
   }
   along <- do.call(order, lapply(seq_len(NCOL(data$x)), input_column, data$x))
-  suspect <- replace(logical(length(along)), suspects, TRUE)[along]
-  coded <- sort(along[suspect][far_from_neighbours(data$y[along], suspect)])
+  at <- which(replace(logical(length(along)), suspects, TRUE)[along])
+  coded <- sort(along[at[far_from_neighbours(data$y, along, at)]])
   if (length(coded) > 0L) {
     codes <- format(unique(data$y[coded]), scientific = FALSE, digits = 15L,
                     trim = TRUE, drop0trailing = TRUE)
@@ -31,25 +31,28 @@ check_codes <- function(data, label, rows) {
 #' The sd comes from successive differences, which a trend hardly inflates. It
 #' is the larger of the whole series' and the local one, so that a steep or
 #' noisy stretch may pass through 999.
-#' @param y Numeric vector, in the order of x.
-#' @param suspect Logical vector, as long as `y`.
+#' @param y Numeric vector.
+#' @param along Integer vector, the rows in the order of x.
+#' @param at Integer vector, the suspects' positions in `along`.
 #' @noRd
-far_from_neighbours <- function(y, suspect) {
-  others <- y[!suspect]
-  if (length(others) < 2L) {
-    return(logical(sum(suspect)))
+far_from_neighbours <- function(y, along, at) {
+  others <- along[-at]
+  last <- length(others) - 1L
+  if (last < 1L) {
+    return(logical(length(at)))
   }
-  before <- cumsum(!suspect)[suspect]
+  sd_at <- function(i) sd_from_steps(abs(y[others[i + 1L]] - y[others[i]]))
+  before <- at - seq_along(at)
+  value <- y[along[at]]
   gap <- pmin(
-    abs(y[suspect] - others[pmax(before, 1L)]),
-    abs(y[suspect] - others[pmin(before + 1L, length(others))])
+    abs(value - y[others[pmax(before, 1L)]]),
+    abs(value - y[others[pmin(before, last) + 1L]])
   )
-  steps <- abs(diff(others))
-  far <- gap > 10 * sd_from_steps(steps)
-  far[far] <- gap[far] > 10 * vapply(before[far], function(i) {
-    sd_from_steps(steps[max(i - 5L, 1L):min(i + 5L, length(steps))])
-  }, 0)
-  far
+  # An even sample of the steps gives their median as well as all of them do.
+  far <- gap > 10 * sd_at(round(seq(1, last, length.out = min(last, 1e5))))
+  runs <- unique(before[far])
+  local <- vapply(runs, function(i) sd_at(max(i - 5L, 1L):min(i + 5L, last)), 0)
+  far & gap > 10 * local[match(before, runs)]
 }
 
 #' A robust sd from absolute successive differences

@@ -100,7 +100,9 @@ prior_draws <- function(kernel, newdata, deriv, n) {
   if (length(newdata) == 0L) {
     abort("Prior draws need `newdata`: the values of x to draw at.")
   }
-  if (!is.data.frame(newdata)) {
+  if (is.matrix(newdata)) {
+    newdata <- as.data.frame(newdata)
+  } else if (!is.data.frame(newdata)) {
     newdata <- list(newdata = newdata)
   }
   inputs <- Map(new_input, newdata, names(newdata))

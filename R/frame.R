@@ -138,14 +138,49 @@ drop_missing <- function(frame, action) {
   if (frame$clean || is.null(action)) {
     return(frame)
   }
-  rows <- frame$rows
-  if (is.null(rows)) {
-    rows <- seq_along(frame$columns[[1L]])
+  action <- match.fun(action)
+  frame <- if (identical(action, stats::na.omit) ||
+                 identical(action, stats::na.exclude)) {
+    omit_rows(frame, action)
+  } else {
+    apply_action(frame, action)
   }
-  kept <- match.fun(action)(new_frame(c(frame$columns, list(row = rows))))
+  frame$clean <- all(vapply(frame$columns, is_clean, NA))
+  frame
+}
+
+#' The numbers in the user's data of a frame's rows
+#' @inheritParams frame_rows
+#' @noRd
+row_numbers <- function(frame) {
+  if (is.null(frame$rows)) seq_along(frame$columns[[1L]]) else frame$rows
+}
+
+#' Any `na.action`, which sees the columns as a data frame
+#' @inheritParams frame_rows
+#' @param action Function.
+#' @noRd
+apply_action <- function(frame, action) {
+  kept <- action(new_frame(c(frame$columns, list(row = row_numbers(frame)))))
   frame$columns[] <- unclass(kept)[-length(kept)]
   frame$rows <- kept[[length(kept)]]
   frame$na.action <- attr(kept, "na.action")
+  frame
+}
+
+#' na.omit() or na.exclude(), without a data frame's several copies of the data
+#' @inheritParams apply_action
+#' @noRd
+omit_rows <- function(frame, action) {
+  gone <- which(!do.call(stats::complete.cases, unname(frame$columns)))
+  if (length(gone) == 0L) {
+    return(frame)
+  }
+  numbers <- row_numbers(frame)
+  frame <- frame_rows(frame, seq_along(numbers)[-gone])
+  frame$na.action <- structure(
+    gone, names = numbers[gone], class = class(stats::na.action(action(NA)))
+  )
   frame
 }
 

@@ -8,15 +8,15 @@
 #'   a `ts` its `season` and the `word` for its unit of time.
 #' @noRd
 read_source <- function(formula, expr, data, env) {
-  if (!is.null(data) && !is.list(data)) {
-    abort("`data` must be a data frame or a list, not ", found(data), ".")
-  }
   source <- if (inherits(formula, "ts")) {
     ts_model(formula, expr, data, env)
   } else {
     list(formula = formula, data = data)
   }
   source$parts <- formula_parts(source$formula)
+  if (!is.null(data) && !is.list(data)) {
+    abort("`data` must be a data frame or a list, not ", found(data), ".")
+  }
   source$env <- formula_env(source$formula, env)
   if (is.null(source$log_base)) {
     source$log_base <- log_base(source$parts$response, data, source$env)

@@ -58,6 +58,7 @@ new_table <- function(fit, columns, x = NULL, series = NULL, orders = NULL) {
   }
   table <- keyed_frame(c(inputs, group_column(fit, series)), columns)
   attr(table, "unit") <- if (!is.null(orders)) rate_unit(fit, orders)
+  attr(table, "orders") <- orders
   attr(table, "response") <- fit$response
   attr(table, "log_base") <- fit$log_base # nolint: object_name.
   class(table) <- c("gp_table", "data.frame")
@@ -79,8 +80,12 @@ order_columns <- function(fit, orders, n) {
 #' @export
 print.gp_table <- function(x, ...) {
   NextMethod()
-  units <- unique(attr(x, "unit"))
-  if (any(nzchar(units))) {
+  units <- attr(x, "unit")
+  if (!is.matrix(attr(x, "orders")) && !is.null(x[["deriv"]])) {
+    # Rows may have been dropped, or bound on from a table of other orders.
+    units <- units[match(unique(x[["deriv"]]), attr(x, "orders"))]
+  }
+  if (!anyNA(units) && any(nzchar(units))) {
     units <- trimws(paste(attr(x, "response"), units))
     writeLines(paste("Units:", paste(units, collapse = "; ")))
   }

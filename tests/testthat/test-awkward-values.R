@@ -25,6 +25,9 @@ test_that("`na.action` is honoured for every kind of column", {
   for (result in results) {
     expect_identical(which(is.na(result)), gone)
   }
+  custom <- update(fit, na.action = function(frame) na.exclude(frame))
+  expect_identical(na.action(custom), na.action(aligned))
+  expect_identical(fitted(custom), fitted(aligned))
   expect_error(update(fit, na.action = na.fail), "missing values")
   expect_refusal(update(fit, na.action = na.pass), "but is NA in row 20")
   expect_refusal(

@@ -47,6 +47,7 @@ test_that("draws from a kernel have its covariance", {
   at <- data.frame(a = c(0, 1, NA), b = c(0, 2, 0))
   surface <- covariance(kernel_se(c(b = 2, a = 1)), at)
   expect_equal(surface[1, 2:3], c(exp(-1), NA), tolerance = 0.06)
+  expect_identical(dim(gp_draws(kernel_se(), as.matrix(at), n = 2)), 3:2)
 })
 
 test_that("prior draws need one fully stated kernel", {

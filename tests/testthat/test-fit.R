@@ -52,8 +52,9 @@ test_that("a damaged fit is an error", {
     function(series) within(series, data$y <- data$y[-1]),
     function(series) within(series, rm(posterior)),
     function(series) within(series, posterior <- posterior[1]),
-    function(series) within(series, posterior <- rapply(posterior, as.character,
-                                                        how = "replace"))
+    function(series) {
+      within(series, posterior <- rapply(posterior, format, how = "replace"))
+    }
   )
   for (damage in damages) {
     damaged <- fit

@@ -53,7 +53,7 @@ test_that("formulas that mean something else are refused", {
   expect_refusal(gp_deriv(y ~ x | z + x, wave), "with interaction()")
   expect_refusal(gp_deriv(y ~ x + x, wave), "uses `x` twice")
   expect_refusal(gp_deriv(y ~ poly(x, 2), wave), "60 rows, not 120")
-  expect_refusal(gp_deriv(y ~ date, wave), "`date` was not found. The columns of")
+  expect_refusal(gp_deriv(y ~ date, wave), "`date` was not found. The columns")
   expect_refusal(gp_deriv(y ~ log(nil), wave), "Cannot compute `log(nil)`")
   expect_refusal(gp_deriv(y ~ as.list(x), wave), "must be a vector")
   expect_refusal(gp_deriv(y ~ x, as.matrix(wave)), "`data` must be a data")
@@ -96,5 +96,5 @@ test_that("x and y are not copied", {
   skip_if_not(capabilities("profmem"))
   stored <- gp_deriv(y ~ x, wave)$series[[1]]$data
   withr::defer(lapply(wave, untracemem))
-  expect_identical(lapply(stored[c("x", "y")], tracemem), lapply(wave, tracemem))
+  expect_identical(lapply(stored[1:2], tracemem), lapply(wave, tracemem))
 })

@@ -29,7 +29,8 @@ test_that("a quadratic surface's coefficients are lm()'s without the process", {
     kernel = kernel_se(1, variance = 1e-12), sigma2 = 9
   )
   peer <- lm(
-    Volume ~ Girth + Height + I(Girth^2) + I(Girth * Height) + I(Height^2), trees
+    Volume ~ Girth + Height + I(Girth^2) + I(Girth * Height) + I(Height^2),
+    trees
   )
   expect_equal(unname(coef(fit)), unname(coef(peer)), tolerance = 1e-6)
   expect_identical(names(coef(fit))[4:5], c("Girth^2", "Girth:Height"))

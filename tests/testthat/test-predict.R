@@ -24,6 +24,14 @@ test_that("`newdata` may be left out, a vector or empty", {
   expect_identical(dim(predict(fit, numeric(), deriv = 0:1)), c(0L, 7L))
 })
 
+test_that("a table prints the units of the rows that it holds", {
+  table <- predict(fit, 1, deriv = 0:2)
+  expect_output(print(table), "Units: y; y per x; y per x^2", fixed = TRUE)
+  expect_output(print(table[2, ]), "Units: y per x$")
+  mixed <- rbind(predict(fit, 1, deriv = 1), table)
+  expect_false(any(grepl("Units", capture.output(print(mixed)))))
+})
+
 test_that("`interval = \"none\"` keeps the mean and sd", {
   bare <- predicted(fit, 1:3, interval = "none")
   expect_equal(bare[, 1:2], predicted(fit, 1:3)[, 1:2])

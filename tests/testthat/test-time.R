@@ -81,7 +81,7 @@ test_that("integers, tibbles and data.tables are accepted", {
   expected <- predict(gp_deriv(y ~ x, counts))
   expect_identical(expected$x, 1:60)
   expect_identical(predict(gp_deriv(y ~ x, counts), 1.5)$x, 1.5)
-  expect_identical(predicted(gp_deriv(y ~ x, counts + 0))[, 1], expected$estimate)
+  expect_equal(predict(gp_deriv(y ~ x, counts + 0)), expected)
   skip_if_not_installed("tibble")
   skip_if_not_installed("data.table")
   for (convert in list(tibble::as_tibble, data.table::as.data.table)) {
