@@ -255,8 +255,8 @@ largest_deviations <- function(members, weights, query, centre, scales) {
         weights[i] * cpp_draws(members[[i]]$posterior, query, n, stream)
     }
     vapply(scales, function(scale) {
-      size <- t(abs(deviation) / pmax(scale, .Machine$double.xmin))
-      size[cbind(seq_len(n), max.col(size, "first"))]
+      size <- abs(deviation) / pmax(scale, .Machine$double.xmin)
+      row_extremes("max", t(size))$max
     }, numeric(n))
   }))
 }

@@ -42,10 +42,10 @@ gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95) {
 series_peak <- function(fit, series, order, type, level, density = 1) {
   grid <- series_grid(series, density = density)
   x <- contenders(fit, series, order, if (type == "max") 1 else -1, grid)
-  x <- focus_on_peak(series, order, type, x, widest = 0.4 / density)
+  x <- focus_on_peak(fit, series, order, type, x, widest = 0.4 / density)
   # The limits are tail quantiles, so they take as many draws as are cheap.
   n <- as.integer(max(fixed_draws, min(65536, density * 3e6 / length(x))))
-  extremes <- draw_extremes(series, order, type, x, n)
+  extremes <- draw_extremes(fit, series, order, type, x, n)
   probs <- c(0.5, (1 - level) / 2, (1 + level) / 2)
   value <- per_factor(fit, order) *
     stats::quantile(extremes$value, probs, names = FALSE)
@@ -97,10 +97,10 @@ contenders <- function(fit, series, order, sign, grid) {
 #' @param widest Numeric(1), how much of that distribution one point may hold,
 #'   in normal scores so that the tails are resolved too.
 #' @noRd
-focus_on_peak <- function(series, order, type, x, widest) {
+focus_on_peak <- function(fit, series, order, type, x, widest) {
   pilot <- 512L
   for (round in 1:4) {
-    count <- draw_extremes(series, order, type, x, pilot)$count
+    count <- draw_extremes(fit, series, order, type, x, pilot)$count
     scores <- stats::qnorm((cumsum(c(0L, count)) + 2) / (pilot + 4))
     heavy <- diff(scores) > widest
     cells <- which(heavy[-1L] | utils::head(heavy, -1L))
@@ -114,10 +114,10 @@ focus_on_peak <- function(series, order, type, x, widest) {
 #' @inheritParams focus_on_peak
 #' @param n Integer(1), the number of draws.
 #' @noRd
-draw_extremes <- function(series, order, type, x, n) {
+draw_extremes <- function(fit, series, order, type, x, n) {
   m <- length(x)
-  extremes <- cpp_extremes(
-    series$posterior, new_query(x, order), numeric(m), rep(1, m), n, 1L
+  extremes <- curve_extremes(
+    fit, series, x, order, numeric(m), rep(1, m), n, type
   )
   list(
     value = extremes[[type]],

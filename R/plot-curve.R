@@ -41,12 +41,16 @@ curve_plot <- function(fit, shown, deriv, level, reference, over, unit) {
 #' @param orders Integer vector.
 #' @noRd
 panel_titles <- function(fit, orders, unit) {
+  relative <- isTRUE(all.equal(fit$log_base, exp(1)))
   names <- c(
-    fit$response, if (is.na(fit$log_base)) "Rate" else "Relative rate",
+    fit$response, if (relative) "Relative rate" else "Rate",
     "Acceleration", paste("Derivative", 3:20)
   )
-  if (!fit$log_base %in% c(NA, exp(1))) names[2L] <- "Rate"
-  with_unit(names[orders + 1L], trimws(paste(unit, rate_unit(fit, orders))))
+  units <- trimws(paste(unit, rate_unit(fit, orders)))
+  titles <- with_unit(names[orders + 1L], units)
+  # The panels share the figure's height, and a title must fit beside its own.
+  long <- max(nchar(titles, "width")) * length(orders) > 56L
+  if (long) with_unit(names[orders + 1L], units, "\n") else titles
 }
 
 #' What each layer shows of one series
@@ -183,6 +187,9 @@ curve_layers <- function(frame, level, words, width) {
     data <- frame(name)
     if (nrow(data) > 0L) layer(data)
   }
+  points <- unless_empty("points", points_layer)
+  # A crowd of points goes behind the bands, which it would hide.
+  crowded <- nrow(frame("points")) > 1000L * nlevels(bands$series)
   list(
     unless_empty("outside", function(data) {
       ggplot2::geom_rect(
@@ -190,7 +197,7 @@ curve_layers <- function(frame, level, words, width) {
         ymin = -Inf, ymax = Inf
       )
     }),
-    unless_empty("points", points_layer),
+    if (crowded) points,
     ggplot2::geom_ribbon(
       aes(.data$x, ymin = .data$lowest, ymax = .data$highest, fill = "outer"),
       bands,
@@ -200,6 +207,7 @@ curve_layers <- function(frame, level, words, width) {
       aes(.data$x, ymin = .data$low, ymax = .data$high, fill = "inner"), bands,
       alpha = 0.75
     ),
+    if (!crowded) points,
     unless_empty("lines", function(data) {
       ggplot2::geom_hline(
         aes(yintercept = .data$y), data,
@@ -211,7 +219,7 @@ curve_layers <- function(frame, level, words, width) {
     ggplot2::scale_fill_manual(
       NULL,
       values = fills, labels = function(key) unname(labels[key]),
-      guide = ggplot2::guide_legend(order = 1L)
+      guide = ggplot2::guide_legend(order = 1L, nrow = 2L)
     )
   )
 }
@@ -233,7 +241,8 @@ period_layer <- function(periods, words, width) {
     ggplot2::scale_colour_manual(
       NULL,
       values = plot_colours,
-      labels = function(key) words[match(key, names(plot_colours))]
+      labels = function(key) words[match(key, names(plot_colours))],
+      guide = ggplot2::guide_legend(order = 2L, nrow = 2L)
     )
   )
 }

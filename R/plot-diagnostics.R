@@ -30,14 +30,14 @@ diagnostics_plot <- function(fit, chosen) {
     frame(1L, thin_points(as.double(seq_along(all)), all)),
     frame(3L, thin_points(normal, sort(all)))
   )
+  guides <- rbind(
+    frame(1L, list(x = c(0, length(all)), y = c(0, 0))),
+    frame(3L, list(x = range(0, normal), y = range(0, normal)))
+  )
   weights <- frame(4L, leading_weights(fit, chosen))
   ggplot2::ggplot(mapping = aes(.data$x, .data$y)) +
-    ggplot2::geom_abline(
-      aes(intercept = 0, slope = .data$slope),
-      rbind(frame(1L, list(slope = 0)), frame(3L, list(slope = 1))),
-      colour = plot_colours[["above"]]
-    ) +
     points_layer(points) +
+    ggplot2::geom_line(data = guides, colour = plot_colours[["above"]]) +
     ggplot2::geom_hline(aes(yintercept = .data$y), limits, linetype = 2L) +
     ggplot2::geom_col(
       data = correlations, width = 0.4, fill = plot_colours[["below"]],
@@ -61,15 +61,18 @@ leading_weights <- function(fit, chosen) {
   label <- paste0(kernels, ", ", candidates$noise)
   weight <- vapply(split(candidates$weight, label), sum, 0) / length(chosen)
   weight <- utils::head(sort(weight, decreasing = TRUE), 9L)
-  list(x = unname(weight), y = seq_along(weight), label = names(weight))
+  list(x = unname(weight), y = -seq_along(weight), label = names(weight))
 }
 
 #' A labelled bar for each candidate, the heaviest on top
 #' @param weights Data frame, of leading_weights().
 #' @noRd
 weight_layers <- function(weights) {
-  weights$y <- rev(weights$y)
   list(
+    # Only this panel lies wholly below zero, and its ranks need no axis.
+    ggplot2::scale_y_continuous(breaks = function(limits) {
+      if (limits[2L] < 0) numeric() else pretty(limits)
+    }),
     ggplot2::geom_rect(
       ggplot2::aes(
         xmin = 0, xmax = .data$x, ymin = .data$y - 0.4, ymax = .data$y + 0.4
@@ -101,7 +104,7 @@ resolution_text <- function(fit, chosen) {
 #' @noRd
 length_text <- function(length, input) {
   if (is.na(input$seconds)) {
-    return(paste(signif(length, 2L), "in", input$label))
+    return(paste(signif(length, 2L), "units of", input$label))
   }
   units <- seconds_in[c("second", "minute", "hour", "day", "year")]
   seconds <- length * input$seconds

@@ -37,6 +37,7 @@ surface_plot <- function(fit, shown, deriv, level, over, unit) {
       }
     ) +
     ggplot2::coord_cartesian(expand = FALSE) +
+    ggplot2::guides(fill = ggplot2::guide_colourbar(barwidth = 12)) +
     ggplot2::labs(
       x = axis_title(fit$inputs[[1L]]), y = axis_title(fit$inputs[[2L]])
     )

@@ -48,11 +48,12 @@ plot.gp_deriv <- function(x, ...) {
   invisible(figure)
 }
 
-#' @importFrom ggplot2 autoplot .data
+#' @importFrom ggplot2 autoplot
 #' @export
 ggplot2::autoplot
 
 #' @rdname plot.gp_deriv
+#' @importFrom ggplot2 .data
 #' @export
 autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
                               level = 0.95, reference = 0, over = NULL,
@@ -107,6 +108,8 @@ plot_theme <- function() {
     strip.text.y = ggplot2::element_text(size = 11),
     legend.position = "bottom",
     legend.margin = ggplot2::margin(),
+    legend.key.height = ggplot2::unit(0.9, "lines"),
+    plot.margin = ggplot2::margin(6, 12, 6, 6),
     plot.caption = ggplot2::element_text(colour = "grey40")
   )
 }
@@ -114,9 +117,10 @@ plot_theme <- function() {
 #' A name with its unit in brackets, if it has one
 #' @param name Character vector.
 #' @param unit Character vector, "" for none.
+#' @param gap Character(1), what stands between them.
 #' @noRd
-with_unit <- function(name, unit) {
-  ifelse(nzchar(unit), paste0(name, " (", unit, ")"), name)
+with_unit <- function(name, unit, gap = " ") {
+  ifelse(nzchar(unit), paste0(name, gap, "(", unit, ")"), name)
 }
 
 #' Numeric x in a class that ggplot2 has an axis for

@@ -40,7 +40,7 @@ test_that("axes name their units, and extrapolation is shaded", {
   figure <- autoplot(fit, deriv = 0:2, unit = "mm", over = start + c(2, 12))
   expect_equal(
     as.character(panels(figure)$panel),
-    c("y (mm)", "Rate (mm per year)", "Acceleration (mm per year^2)")
+    c("y\n(mm)", "Rate\n(mm per year)", "Acceleration\n(mm per year^2)")
   )
   shade <- drawn(figure, "GeomRect")[[1]]
   expect_equal(.Date(c(shade$xmin[1], shade$xmax[1])), start + c(10, 12))
@@ -79,7 +79,7 @@ test_that("the diagnostics show the whitened residuals' autocorrelation", {
   bars <- drawn(figure, "GeomCol")[[1]]
   expect_equal(bars$ymin + bars$ymax, expected)
   expect_match(drawn(figure, "GeomText")[[1]]$label[1], gp_hyper(fit)$noise[1])
-  expect_match(figure$labels$subtitle, "resolves changes over about .* in x")
+  expect_match(figure$labels$subtitle, "resolves changes over about .* units of x")
   expect_equal(length_text(3 * 86400, new_input(Sys.time(), "t")), "3 days")
 })
 
