@@ -6,7 +6,8 @@ test_that("variables come from the data, a list or the formula's environment", {
   height <- wave$y
   fits <- list(
     known_fit(y ~ x, wave), known_fit(y ~ x, as.list(wave)),
-    known_fit(height ~ along), known_fit(wave$y ~ wave$x)
+    known_fit(height ~ along), known_fit(wave$y ~ wave$x),
+    known_fit(`environment<-`(height ~ along, NULL))
   )
   for (fit in fits) {
     expect_equal(predict(fit, 1:3, deriv = 1)$estimate, expected)

@@ -79,6 +79,12 @@ test_that("an empty, constant or broken group says so and stops no other", {
   expect_refusal(update(some, subset = well == "wild"), "No group could be")
 })
 
+test_that("a group that the core refuses stops no other", {
+  wells$y[wells$well == "b"] <- 1e300 * wells$y[wells$well == "b"]
+  expect_warning(mixed <- gp_deriv(y ~ x | well, wells), "\"b\" failed")
+  expect_identical(predicted(mixed, 5)[-2, ], predicted(fit, 5)[-2, ])
+})
+
 test_that("a future plan gives the serial results", {
   skip_on_cran()
   skip_if_not_installed("future.apply")

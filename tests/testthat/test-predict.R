@@ -62,6 +62,11 @@ test_that("a band depends neither on `newdata` nor on the other orders", {
   expect_equal(among[4, ], alone[1, ])
 })
 
+test_that("a derivative that is certainly zero has a band of no width", {
+  fit <- gp_deriv(y ~ x, wave, kernel = kernel_poly(2), noise = "white")
+  expect_equal(c(predicted(fit, 5, 3, "simultaneous")), numeric(4))
+})
+
 test_that("doubling the internal grid hardly moves a band", {
   fit <- gp_deriv(y ~ x, wave)
   series <- fit$series[[1]]

@@ -37,6 +37,8 @@ test_that("date-times keep their zone, and elapse evenly over a clock change", {
   expect_rescaled(fit, 1)
   expect_identical(predict(fit)$time, wave$time)
 
+  expect_identical(fitted(update(fit, y ~ as.POSIXlt(time))), fitted(fit))
+
   summer <- as.POSIXct("2021-03-28 05:00", "Europe/London")
   same <- as.POSIXlt("2021-03-28 04:00", "UTC")
   expect_identical(predict(fit, same), predict(fit, summer))
