@@ -42,10 +42,6 @@ series_marginals <- function(fit, series, x, orders, level = NA_real_) {
 #' @noRd
 band_multiplier <- function(fit, series, order, level,
                             grid = series_grid(series), uniform = FALSE) {
-  if (!is.matrix(grid) && order == max_order(fit)) {
-    # A kernel's highest derivative is rough: its extremes fall between points.
-    grid <- seq(min(grid), max(grid), length.out = 3L * length(grid) - 2L)
-  }
   moments <- series_marginals(fit, series, grid, order)
   largest <- max(moments$std.error)
   if (largest == 0) {
@@ -56,9 +52,8 @@ band_multiplier <- function(fit, series, order, level,
   if (uniform) {
     scale[] <- 1
   }
-  extremes <- cpp_extremes(
-    series$posterior, new_query(grid, order), moments$estimate, scale,
-    fixed_draws, 1L
+  extremes <- curve_extremes(
+    fit, series, grid, order, moments$estimate, scale, fixed_draws
   )
   stats::quantile(pmax(extremes$max, -extremes$min), level, names = FALSE)
 }
