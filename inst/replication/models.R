@@ -32,11 +32,12 @@ paper_kernels <- list(
   Sobolev = kernel_sobolev(order = 2, origin = 0, lengthscale = 1)
 )
 
-paper_fit <- function(kernel, data, method = "eb", ...) {
+# The tight `tol` makes results comparable with exact ones to five decimals.
+paper_fit <- function(kernel, data, ..., method = "eb", tol = 1e-8) {
   gpderiv::gp_deriv(
     y ~ x, data,
     kernel = kernel, trend = "none", noise = "white", method = method, ...,
-    control = gpderiv::gp_control(threads = 1)
+    control = gpderiv::gp_control(tol = tol, threads = 1)
   )
 }
 

@@ -11,7 +11,7 @@ results <- run_settings(
   expand.grid(seed = 1:40, n = round(10^seq(2, 6, 0.5))),
   function(seed, n) {
     kernel <- kernel_matern(3.5, lengthscale = 1)
-    fit <- paper_fit(kernel, simulate_series(n, seed))
+    fit <- paper_fit(kernel, simulate_series(n, seed), tol = 0.01)
     score_fits(list(Matern = fit), grid, truth, 0:2)
   }
 )

@@ -94,19 +94,20 @@ test_that("Table 1 matches the authors' results seed by seed", {
   f0 <- function(x) c(cos(outer(x, frequency)) %*% amplitude)
   grid <- seq(0, 1, length.out = 100)
   truth <- c(f0(grid), -sin(outer(grid, frequency)) %*% (amplitude * frequency))
+  kernels <- list(
+    se = kernel_se(sqrt(1 / 2)), sobolev = kernel_sobolev(2, 0, 1),
+    bspline = kernel_bspline(1:10, c(0, 1))
+  )
 
   for (row in which(theirs$seed <= 2)) {
     n <- theirs$n[row]
     withr::local_seed(theirs$seed[row])
     x <- sort(runif(n))
     data <- data.frame(x, y = f0(x) + sqrt(0.1) * rnorm(n))
-    limits <- bounds(0.002, 1)
-    fits <- list(
-      se = paper_fit(data, kernel_se(sqrt(1 / 2)), lambda = limits),
-      sobolev = paper_fit(data, kernel_sobolev(2, 0, 1), lambda = limits),
-      bspline = paper_fit(
-        data, kernel_bspline(1:10, c(0, 1)), lambda = 1 / n, select = "loo"
-      )
+    fits <- Map(
+      paper_fit, kernel = kernels,
+      lambda = list(bounds(0.002, 1), bounds(0.002, 1), 1 / n),
+      MoreArgs = list(data, select = "loo", control = gp_control(tol = 1e-6))
     )
     for (name in names(fits)) {
       errors <- predict(fits[[name]], grid, deriv = 0:1)$estimate - truth
