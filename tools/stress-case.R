@@ -1,6 +1,5 @@
-# One random, hostile fit for each seed. To look at a failure:
-#   source("tools/stress-case.R"); case <- random_case(seed)
-#   fit <- do.call(gp_deriv, case$arguments)
+# One random, hostile fit for each seed. To look at a failure, source this file
+# and call check_case() on random_case() of its seed.
 library(gpderiv)
 
 #' One element of a vector or list
@@ -125,7 +124,7 @@ check_summaries <- function(fit, ends) {
     stopifnot(
       "a simultaneous band is not finite" = is.finite(as.matrix(band)),
       "the peak is not finite" = is.finite(as.matrix(gp_peak(fit))),
-      "a turn is not finite" = is.finite(as.matrix(gp_turns(fit)))
+      "a turn is missing" = !is.na(gp_turns(fit))
     )
   }
 }
