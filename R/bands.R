@@ -11,8 +11,9 @@ fixed_draws <- 8192L
 series_grid <- function(series, over = series_range(series), density = 1) {
   over <- matrix(over, 2L)
   inputs <- ncol(over)
-  # Draws on a surface cost the cube of the number of points.
-  limits <- if (inputs == 1L) c(200, 20000) else c(400, 1000)
+  # Only the state-space solver draws in time linear in the number of points.
+  linear <- all(series$posterior$candidates$solver == "statespace")
+  limits <- if (inputs > 1L) c(400, 1000) else c(200, if (linear) 2e4 else 1000)
   limits <- floor(limits^(1 / inputs))
   steps <- 8 * (over[2L, ] - over[1L, ]) / series$posterior$resolution
   steps <- pmin(pmax(ceiling(steps), limits[1L], na.rm = TRUE), limits[2L])

@@ -5,6 +5,11 @@
 #' `newdata` needs only x, except for a prediction interval, which is for a new
 #' observation and needs the `adjust` variables and `se` as well.
 #'
+#' Simultaneous and uniform bands come from fixed draws on a grid that follows
+#' the fit's resolution, up to 20,000 steps (1,000 on the Cholesky solver, and
+#' about 1,000 points for a surface). If the curve has more detail than that,
+#' narrow `over`.
+#'
 #' Results repeat exactly and do not use R's random numbers.
 #'
 #' @param object A fit from [gp_deriv()].

@@ -64,6 +64,11 @@ Describes \code{f}: the curve with its trend, with harmonics at zero, numeric
 observation and needs the \code{adjust} variables and \code{se} as well.
 }
 \details{
+Simultaneous and uniform bands come from fixed draws on a grid that follows
+the fit's resolution, up to 20,000 steps (1,000 on the Cholesky solver, and
+about 1,000 points for a surface). If the curve has more detail than that,
+narrow \code{over}.
+
 Results repeat exactly and do not use R's random numbers.
 }
 \examples{

@@ -67,6 +67,15 @@ test_that("a derivative that is certainly zero has a band of no width", {
   expect_equal(c(predicted(fit, 5, 3, "simultaneous")), numeric(4))
 })
 
+test_that("a band over a long range fits within the Cholesky solver's limit", {
+  fit <- update(fit, kernel = kernel_se(1, variance = 1))
+  band <- predict(fit, 5, interval = "simultaneous", over = c(0, 1000))
+  multiplier <- (band$conf.high - band$estimate) / band$std.error
+  # Between the pointwise and the Bonferroni multipliers.
+  expect_gt(multiplier, qnorm(0.975))
+  expect_lt(multiplier, qnorm(1 - 0.025 / 1000))
+})
+
 test_that("doubling the internal grid hardly moves a band", {
   fit <- gp_deriv(y ~ x, wave)
   series <- fit$series[[1]]
