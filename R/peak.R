@@ -7,6 +7,8 @@
 #' extremes' values, and of their places. So it allows for not knowing where the
 #' peak is, which reading the band at the top of the curve does not. Where
 #' several peaks are about equally high, the interval for the place spans them.
+#' That interval allows for a peak lopsided on a scale that the data do not
+#' resolve, so it is conservative for a smooth, symmetric one.
 #'
 #' @inheritParams gp_average
 #' @param type `"max"` or `"min"`.
@@ -44,7 +46,8 @@ series_peak <- function(fit, series, order, type, level, density = 1) {
   x <- contenders(fit, series, order, if (type == "max") 1 else -1, grid)
   x <- focus_on_peak(fit, series, order, type, x, widest = 0.4 / density)
   # The limits are tail quantiles, so they take as many draws as are cheap.
-  n <- as.integer(max(fixed_draws, min(65536, density * 3e6 / length(x))))
+  values <- density * if (order < max_order(fit)) 3e6 else 1.5e6
+  n <- as.integer(max(fixed_draws, min(65536, values / length(x))))
   extremes <- draw_extremes(fit, series, order, type, x, n)
   probs <- c(0.5, (1 - level) / 2, (1 + level) / 2)
   value <- per_factor(fit, order) *

@@ -74,7 +74,10 @@ Matrix inverse_from_cholesky(Matrix lower) {
 // Scaled to a correlation first, so that small variances keep their digits.
 Matrix pivoted_root(Matrix covariance) {
   const int n = extent(covariance.rows());
-  const Vector sd = covariance.diagonal().cwiseMax(1e-300).cwiseSqrt();
+  // A slight tilt keeps rounding from choosing among equal pivots.
+  const Vector sd =
+      covariance.diagonal().cwiseMax(1e-300).cwiseSqrt().cwiseProduct(
+          Vector::LinSpaced(n, 1, 1.01));
   const Vector rate = sd.cwiseInverse();
   covariance = (rate.asDiagonal() * covariance * rate.asDiagonal())
                    .cwiseMin(1)

@@ -8,62 +8,69 @@
 
 library(gpderiv)
 
-runs <- as.integer(c(commandArgs(trailingOnly = TRUE), 300L)[1L])
+runs <- as.integer(c(commandArgs(trailingOnly = TRUE), 200L)[1L])
 
 # Each curve's rate has one peak inside (0, 1).
 curves <- list(
   logistic = function(x) plogis(10 * (x - 0.45)),
   gompertz = function(x) exp(-exp(-7 * (x - 0.35))),
+  sharp = function(x) exp(-exp(-20 * (x - 0.4))),
   wave = function(x) -cos(1.3 * pi * (x - 0.05)) / 2
 )
 
 cases <- data.frame(
-  curve = c("logistic", "logistic", "gompertz", "wave", "wave"),
-  n = c(50L, 200L, 100L, 100L, 200L),
-  sd = c(0.03, 0.05, 0.02, 0.03, 0.02),
-  ar1 = c(0, 0, 0, 0, 0.6)
+  curve = c("logistic", "logistic", "gompertz", "sharp", "wave", "wave"),
+  n = c(50L, 200L, 100L, 100L, 100L, 200L),
+  sd = c(0.03, 0.05, 0.02, 0.03, 0.03, 0.02),
+  ar1 = c(0, 0, 0, 0, 0, 0.6)
 )
 
 window <- c(0.3, 0.6)
 contrast_at <- 0.5
 replicates <- 4L
+lag <- 0.1
 
 slope <- function(curve, x) (curve(x + 1e-5) - curve(x - 1e-5)) / 2e-5
 
-simulate_series <- function(case, height = 1) {
+simulate_series <- function(case, height, delay) {
   x <- seq(0, 1, length.out = case$n)
   shocks <- rnorm(case$n) * c(1, rep(sqrt(1 - case$ar1^2), case$n - 1L))
   noise <- case$sd * c(stats::filter(shocks, case$ar1, "recursive"))
-  data.frame(x = x, y = height * curves[[case$curve]](x) + noise)
+  data.frame(x = x, y = height * curves[[case$curve]](x - delay) + noise)
 }
 
 true_values <- function(curve) {
-  peak <- optimize(function(x) slope(curve, x), 0:1, maximum = TRUE, tol = 1e-8)
+  peak <- optimize(slope, c(0.2, 0.6),
+    curve = curve, maximum = TRUE, tol = 1e-8
+  )
   difference <- 0.2 * slope(curve, contrast_at)
   c(
     "mean rate" = diff(curve(window)) / diff(window),
     "peak height" = peak$objective, "peak time" = peak$maximum,
-    "two groups" = difference, "two sets of groups" = difference
+    "scaled group" = difference,
+    "delayed group" = -diff(slope(curve, contrast_at - c(0, lag))),
+    "sets of groups" = difference
   )
 }
 
-# Group 1 is the curve itself, and group 2 is 0.8 of it. The others are
-# replicates whose heights vary about those two.
+# Group 1 is the curve itself, group 2 is 0.8 of it, and group 3 is the curve
+# delayed. The others are replicates whose heights vary about 1 and 0.8.
 one_run <- function(case) {
-  heights <- c(1, 0.8, rnorm(2L * replicates, c(1, 0.8), 0.05))
+  heights <- c(1, 0.8, 1, rnorm(2L * replicates, c(1, 0.8), 0.05))
   data <- lapply(seq_along(heights), function(g) {
-    cbind(simulate_series(case, heights[g]), g = g)
+    cbind(simulate_series(case, heights[g], lag * (g == 3L)), g = g)
   })
   single <- gp_deriv(y ~ x, data[[1L]])
   grouped <- gp_deriv(y ~ x | g, do.call(rbind, data))
   peak <- gp_peak(single)
-  odd <- 1L + 2L * seq_len(replicates)
+  tall <- 2L + 2L * seq_len(replicates)
   value <- function(table) c(table$estimate, table$conf.low, table$conf.high)
   rbind(
     value(gp_average(single, window[1L], window[2L])),
     value(peak), c(peak$at, peak$at.low, peak$at.high),
     value(gp_contrast(grouped, 1L, 2L, contrast_at)),
-    value(gp_contrast(grouped, odd, odd + 1L, contrast_at))
+    value(gp_contrast(grouped, 1L, 3L, contrast_at)),
+    value(gp_contrast(grouped, tall, tall + 1L, contrast_at))
   )
 }
 
@@ -85,4 +92,5 @@ score_case <- function(case) {
 set.seed(1)
 results <- do.call(rbind, by(cases, seq_len(nrow(cases)), score_case))
 print(results, row.names = FALSE)
+print(aggregate(cbind(coverage, width_ratio) ~ summary, results, mean))
 write.csv(results, "inst/bench/results/summaries.csv", row.names = FALSE)

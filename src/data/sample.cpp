@@ -37,15 +37,20 @@ Matrix cross_products(const Series& series) {
   return gram.selfadjointView<Eigen::Lower>();
 }
 
-// Takes the least-squares fit from y, and scales it by a power of two.
+// Takes the least-squares fit from y, and scales what is left to variance 1.
 void standardise(Sample& sample) {
   Series& series = sample.series;
   const Index p = series.columns() - 1;
   const Matrix gram = cross_products(series);
   Matrix design = gram.topLeftCorner(p, p);
-  if (!gram.allFinite()) {
+  const Point& span = series.trend.frame.span;
+  auto y = series.values.row(series.values.rows() - 1);
+  if (!gram.allFinite() || gram(p, p) > 1e200 || !(span.maxCoeff() < 1e40) ||
+      span.minCoeff() < 1e-40 || (gram(p, p) < 1e-200 && !y.isZero(0))) {
     throw std::invalid_argument(
-        "The data are too large to square in double precision. Rescale them.");
+        "The data are too large or too small to square in double precision. "
+        "Rescale y to between 1e-90 and 1e90, and the range of x to between "
+        "1e-40 and 1e40.");
   }
   if (!factorise(design)) {
     throw std::invalid_argument(
@@ -54,7 +59,6 @@ void standardise(Sample& sample) {
   }
   sample.log_det_design = 2 * design.diagonal().array().log().sum();
   const Vector contrast = residual_weights(gram);
-  auto y = series.values.row(series.values.rows() - 1);
   double rss = 0;
   for (Index first = 0; first < series.size(); first += kChunkRows) {
     const Index count = std::min(kChunkRows, series.size() - first);
@@ -63,8 +67,7 @@ void standardise(Sample& sample) {
     rss += residual.squaredNorm();
   }
   const double rounding = square(kEpsilon) * (gram(p, p) > 0 ? gram(p, p) : 1);
-  const double spread = std::sqrt((rss + rounding) / series.rows());
-  const double unit = std::ldexp(1, std::ilogb(spread));
+  const double unit = std::sqrt((rss + rounding) / series.rows());
   y *= 1 / unit;
   series.known /= square(unit);
   const Index rows = series.values.rows();

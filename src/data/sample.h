@@ -29,8 +29,8 @@ struct Standard {
 
 // What priors and starting values are measured against, in the core's units.
 struct Scales {
-  // The variance of y about the trend: the unit puts it between 1 and 4.
-  static constexpr double kTotal = 2;
+  // The variance of y about the trend: the unit makes it 1.
+  static constexpr double kTotal = 1;
   double rough = kTotal / 10;  // The variance of y about its neighbours.
   double known = 0;            // The mean square of se.
   double least_known = 0;

@@ -31,6 +31,37 @@ Objective Candidate::objective(int level, bool bayes) const {
           bayes,    ground_.absorbed};
 }
 
+Objective Candidate::quick(int level, bool bayes) const {
+  if (!lean_) return objective(level, bayes);
+  return {context_, engine_, space_, *lean_, bayes};
+}
+
+// Many adjust terms on a long series cost far more than y does, and their
+// least-squares values, which y is already rid of, barely move the peak.
+void Candidate::set_adjust_aside() {
+  const Series& all = ground_.pyramid->exact();
+  if (ground_.level != Pyramid::kExact || context_.model.tol == 0 ||
+      space_.size() == 0 || all.size() < 20000 || all.values.rows() < 8)
+    return;
+  lean_ = Series{all.x,      all.values.bottomRows(1),
+                 all.weight, all.known,
+                 all.trend,  all.remainder};
+  lean_->remainder.gram = all.remainder.gram.bottomRightCorner(1, 1);
+}
+
+// Whether the adjust terms can stay aside: they must be few beside the degrees
+// of freedom of f, and must fit about as well as their best values do.
+bool Candidate::confirm(Peak& peak) {
+  const auto [whole, whole_df] =
+      objective(Pyramid::kExact, bayes_).describe(peak.at);
+  const double rss = quick(Pyramid::kExact, bayes_).evaluate({peak.at})[0].rss;
+  const double tol = context_.model.tol;
+  df = whole_df;
+  peak.value = whole.value;
+  return static_cast<double>(whole.coefficients.size()) < tol * df &&
+         rss < (1 + tol / 2) * whole.rss;
+}
+
 std::shared_ptr<const Series> Candidate::support() const {
   return ground_.pyramid->at(level_).series;
 }
@@ -76,14 +107,16 @@ int Candidate::start_level() const {
 }
 
 void Candidate::follow(const Candidate& leader) {
-  if (!bayes_ || !space_.has(Space::Role::kLength) || !leader.space_.has(Space::Role::kLength)) return;
+  if (!bayes_ || !space_.has(Space::Role::kLength) ||
+      !leader.space_.has(Space::Role::kLength))
+    return;
   for (const Peak& peak : leader.peaks_) {
     hints_.push_back(leader.space_.setting(leader.space_.clamp(peak.at)));
   }
 }
 
 Peak Candidate::best_of(const Objective::Points& points, int level) const {
-  const std::vector<double> values = objective(level, bayes_).values(points);
+  const std::vector<double> values = quick(level, bayes_).values(points);
   const auto best = std::max_element(values.begin(), values.end());
   return {points[best - values.begin()], *best, Matrix()};
 }
@@ -128,16 +161,21 @@ std::vector<Peak> Candidate::scan() const {
 }
 
 // Climbs at `level`, and again at finer ones while the peak asks for them.
-Peak Candidate::refine(Peak peak, int& level) const {
+Peak Candidate::refine(Peak peak, int& level) {
   for (int reached = -1; reached != level;) {
     reached = level;
-    peak = climb(objective(level, bayes_), peak, kBayesTolerance);
+    peak = climb(quick(level, bayes_), peak, kBayesTolerance);
+    if (lean_ && !confirm(peak)) {
+      lean_.reset();
+      reached = -1;
+    }
     level = level_for({peak.at}, level, Pyramid::kExact);
   }
   return peak;
 }
 
 void Candidate::search() {
+  set_adjust_aside();
   std::vector<std::pair<Peak, int>> found;
   for (const Peak& start : scan()) {
     int level =
@@ -176,8 +214,14 @@ void Candidate::average() {
     const Objective posterior = objective(level_, true);
     nodes.clear();
     log_evidence = -kInfinity;
+    Evaluation top;
+    std::tie(top, df) = posterior.describe(peaks_.front().at);
+    // Hyperparameters are known to about sqrt(2 / df), and their uncertainty
+    // adds about the square of that to a variance.
+    const bool sharp = peaks_.size() == 1 && df * context_.model.tol > 20;
     for (const Peak& peak : peaks_) {
-      nodes.push_back(integrate(posterior, peak));
+      nodes.push_back(sharp ? std::vector<Node>{{top, laplace(peak)}}
+                            : integrate(posterior, peak));
       for (Node& node : nodes.back()) {
         node.log_weight += ground_.log_volume;
         log_evidence = log_sum(log_evidence, node.log_weight);
@@ -199,7 +243,7 @@ void Candidate::average() {
 
 void Candidate::maximise() {
   constexpr double kChargePerParameter = 1.5;
-  const Objective likelihood = objective(level_, false);
+  const Objective likelihood = quick(level_, false);
   Peak peak = peaks_.front();
   peak.at = space_.clamp(objective(level_, bayes_).fold(peak.at));
   peak = climb(likelihood, peak, bayes_ ? kBayesTolerance : kOptimumTolerance);
@@ -208,7 +252,7 @@ void Candidate::maximise() {
       likelihood.values({*noiseless})[0] > peak.value - kOptimumTolerance) {
     peak.at = *noiseless;
   }
-  std::tie(optimum, df) = likelihood.describe(peak.at);
+  std::tie(optimum, df) = objective(level_, false).describe(peak.at);
   if (bayes_) return;
   log_evidence =
       optimum.log_likelihood - kChargePerParameter * noise_parameters();
@@ -217,9 +261,8 @@ void Candidate::maximise() {
 
 void Candidate::finish(bool averaged) {
   if (!bayes_) return;
-  if (averaged) average();
   maximise();
-  if (averaged) df = objective(level_, true).describe(peaks_.front().at).second;
+  if (averaged) average();
 }
 
 }  // namespace gpderiv

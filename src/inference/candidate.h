@@ -56,12 +56,16 @@ class Candidate {
 
  private:
   Objective objective(int level, bool bayes) const;
+  // The same for climbing, without the adjust terms while they are set aside.
+  Objective quick(int level, bool bayes) const;
+  void set_adjust_aside();
+  bool confirm(Peak& peak);
   double reduction_error(const Setting& setting, int level) const;
   int level_for(const Objective::Points& points, int from, int to) const;
   int start_level() const;
   Peak best_of(const Objective::Points& points, int level) const;
- std::vector<Peak> scan() const;
-  Peak refine(Peak peak, int& level) const;
+  std::vector<Peak> scan() const;
+  Peak refine(Peak peak, int& level);
   int noise_parameters() const;
   void average();
   void maximise();
@@ -72,8 +76,9 @@ class Candidate {
   Space space_;
   bool bayes_;
   int level_ = 0;
+  std::optional<Series> lean_;
   std::vector<Setting> hints_;
- std::vector<Peak> peaks_;
+  std::vector<Peak> peaks_;
 };
 
 }  // namespace gpderiv

@@ -14,10 +14,11 @@ constexpr double kLongestStep = 2.5;
 // are taken along the last known principal axes, a fiftieth of a standard
 // deviation out, which keeps them accurate on a narrow ridge. Unless `afresh`,
 // the value and those axes are taken to hold, which saves half the points.
-std::optional<Vector> survey(const Objective& objective, bool afresh, Peak& peak) {
+std::optional<Vector> survey(const Objective& objective, bool afresh,
+                             Peak& peak) {
   const Index k = peak.at.size();
-  const Spectrum axes =
-      spectrum(peak.curvature.size() > 0 ? peak.curvature : Matrix::Identity(k, k) * 4);
+  const Spectrum axes = spectrum(
+      peak.curvature.size() > 0 ? peak.curvature : Matrix::Identity(k, k) * 4);
   const Vector steps =
       (0.02 / axes.values.array().abs().sqrt()).max(1e-4).min(0.04);
   const Matrix frame = axes.vectors * steps.asDiagonal();
@@ -98,8 +99,8 @@ void search_line(const Objective& objective, const Point& step, Peak& peak) {
       peak.value = *best;
       peak.at = points[best - values.begin()];
       return;
-}
-}
+    }
+  }
 }
 
 }  // namespace

@@ -160,7 +160,8 @@ std::vector<Evaluation> Objective::evaluate(const Points& points) const {
   return evaluations;
 }
 
-std::vector<double> Objective::values_near(const Point& middle, const Points& points) const {
+std::vector<double> Objective::values_near(const Point& middle,
+                                           const Points& points) const {
   using cholesky::Slope;
   if (series_.x.rows() == 1 || !space_.has(Space::Role::kLength)) {
     return values(points);

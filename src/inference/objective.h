@@ -42,7 +42,8 @@ class Objective {
 
   std::vector<double> values(const Points& points) const;
   // The same for points very near `middle`, by a cheaper way if there is one.
-  std::vector<double> values_near(const Point& middle, const Points& points) const;
+  std::vector<double> values_near(const Point& middle,
+                                  const Points& points) const;
   std::vector<Evaluation> evaluate(const Points& points) const;
   // With the effective degrees of freedom of the kernel's part of f.
   std::pair<Evaluation, double> describe(const Point& at) const;

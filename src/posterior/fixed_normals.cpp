@@ -35,9 +35,9 @@ struct Quantiles {
 
 Matrix FixedNormals::take(Index rows, Index columns) {
   static const Quantiles pool;
-  const auto start = [this] {
-    return static_cast<Index>(generator_() % kPoolSize);
-  };
+  // Its own generator, so that a column more or less changes no later value.
+  std::minstd_rand starts(static_cast<unsigned>(generator_()));
+  const auto start = [&] { return static_cast<Index>(starts() % kPoolSize); };
   Matrix result(rows, columns);
   for (Index j = 0; j < columns; ++j) {
     for (Index first = 0; first < rows; first += kPoolSize) {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "support/algebra.h"
 #include "support/host.h"
 #include "support/workers.h"
 
@@ -18,6 +19,14 @@ Matrix lane_matrix(const Lanes* rows, Index states, int lane) {
     for (Index j = 0; j < states; ++j) result(i, j) = (*rows++)[lane];
   }
   return result;
+}
+
+// Without pivoting, draws change as little as the covariance does. The
+// variances are raised by one part in 1e11, to outweigh rounding.
+Matrix small_root(Matrix covariance) {
+  covariance.diagonal() = covariance.diagonal().array() * (1 + 1e-11) + 1e-280;
+  factorise(covariance);
+  return covariance;
 }
 
 class Chain final : public Joint {
@@ -68,7 +77,7 @@ class Chain final : public Joint {
 
   Matrix deviations(Index draws, Normals& normals) override {
     for (std::size_t q = roots_.size(); q < spreads_.size(); ++q) {
-      roots_.push_back(host::pivoted_root(spreads_[q]));
+      roots_.push_back(small_root(spreads_[q]));
     }
     Matrix result = Matrix::Zero(draws, means_.rows());
     Matrix state = Matrix::Zero(draws, loadings_.rows());
