@@ -41,9 +41,7 @@ class Chain final : public Joint {
       spreads_.push_back(lane_matrix(links.spread(q), links.states, lane));
     }
     for (int order = 0; order < process.markov.order; ++order) {
-      for (int j = 0; j <= order; ++j) {
-        loadings_(j, order) = process.loading(order, j)[lane];
-      }
+      loadings_(order, order) = process.derivative_scale(order)[lane];
     }
     // With no kernel, the process of interest is the sum of the AR(1) terms.
     if (process.markov.order == 0) loadings_.col(0).setOnes();

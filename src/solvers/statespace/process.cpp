@@ -36,9 +36,8 @@ Process::Process(const Markov& markov, const Hyper* first, std::size_t count)
   }
 }
 
-// D^order = ((D + damping) - damping)^order, by the binomial theorem.
-Lanes Process::loading(int order, int j) const {
-  Lanes result = monomial(markov.damped ? -1 : 0, order, j) / factorial(j);
+Lanes Process::derivative_scale(int order) const {
+  Lanes result = 1;
   for (int k = 0; k < order; ++k) result *= rate;
   return result;
 }

@@ -56,8 +56,8 @@ struct Process {
   std::array<double, 48> series;
 
   Process(const Markov& markov, const Hyper* first, std::size_t count);
-  // The weight of state g_j in the derivative of f of the given order.
-  Lanes loading(int order, int j) const;
+  // Turns a derivative of f in s into one in x.
+  Lanes derivative_scale(int order) const;
 };
 
 // After this many time constants nothing is left of the past.

@@ -1,6 +1,7 @@
 // The smoother. Going forwards, the filter remembers the state at the last
 // stop, which gives one link for each stop however many points lie between.
-// Going backwards, the links give the moments.
+// Going backwards, the links give the moments. Links are between derivatives of
+// f: in the filter's own states, high orders would lose ten digits.
 #ifndef GPDERIV_SOLVERS_STATESPACE_SMOOTHER_H_
 #define GPDERIV_SOLVERS_STATESPACE_SMOOTHER_H_
 
@@ -28,17 +29,14 @@ class Smoother {
       : task_(task),
         filter_(task.problem, task.stops.places.front()),
         means_(filter_.means),
-        covariance_(),
-        loadings_() {
+        covariance_(), damped_(task.problem.process.markov.damped) {
     Links& links = task.links;
     links.states = filter_.size.states;
     links.columns = filter_.columns;
     links.storage.resize(std::min(task.segment, task.stops.size()) *
                          links.stride());
     for (int order = 0; order < filter_.size.order; ++order) {
-      for (int j = 0; j <= order; ++j) {
-        loadings_[order][j] = task.problem.process.loading(order, j);
-      }
+      scales_[order] = task.problem.process.derivative_scale(order);
     }
   }
 
@@ -55,8 +53,7 @@ class Smoother {
       for (Index q = from == 0 ? 0 : from + 1; q <= to; ++q) {
         filter_.advance(q < stops ? task_.stops.places[q] : kInfinity, *this);
         if (q > from) write_link(q - 1 - from, q == stops);
-        filter_.factor.remember(filter_.size);
-        filter_.past_means = filter_.means;
+        remember();
       }
       for (Index q = to - 1; pass >= last && q >= from; --q) {
         follow_link(q - from);
@@ -72,7 +69,38 @@ class Smoother {
  private:
   static constexpr int kStates = Size::kStates;
 
-  // gain = M U^-1. After the last stop, e is integrated out instead.
+  // states <- T states, where row k of T expands ((D + 1) - 1)^k.
+  GPDERIV_INLINE void to_derivatives(Lanes* states) const {
+    if (!damped_) return;
+    FOR_STATES(int pass = 1; pass < filter_.size.order; ++pass) {
+      FOR_STATES(int k = filter_.size.order - 1; k >= pass; --k) {
+        states[k] -= states[k - 1];
+      }
+    }
+  }
+
+  // row <- row T^-1.
+  GPDERIV_INLINE void on_derivatives(Lanes* row) const {
+    if (!damped_) return;
+    FOR_STATES(int pass = 1; pass < filter_.size.order; ++pass) {
+      FOR_STATES(int k = filter_.size.order - 1; k >= pass; --k) {
+        row[k - 1] += row[k];
+      }
+    }
+  }
+
+  GPDERIV_INLINE void remember() {
+    filter_.factor.remember(filter_.size);
+    for (int j = 0; j < filter_.size.states; ++j) {
+      to_derivatives(filter_.factor.past[j]);
+    }
+    filter_.past_means = filter_.means;
+    for (Index c = 0; c < filter_.columns; ++c) {
+      to_derivatives(&filter_.past_means[c * kStates]);
+    }
+  }
+
+  // gain = M (T U)^-1. After the last stop, e is integrated out instead.
   GPDERIV_INLINE void write_link(Index slot, bool is_last) {
     const int n = filter_.size.states;
     const Factor<Size, true>& factor = filter_.factor;
@@ -84,15 +112,16 @@ class Smoother {
       FOR_STATES(int j = 0; j < n; ++j) {
         row[j] = is_last ? Lanes(0) : factor.past[j][i];
         FOR_STATES(int k = 0; k < j; ++k) row[j] -= row[k] * factor.upper[j][k];
-        gain[i * n + j] = row[j];
+        
       }
       for (Index c = 0; c < filter_.columns; ++c) {
         Lanes sum = filter_.past_means[c * kStates + i];
         FOR_STATES(int j = 0; j < n; ++j) {
           sum -= row[j] * filter_.means[c * kStates + j];
         }
-        offset[c * n + i] = sum;
-      }
+        offset[c * n + i] = sum; }
+on_derivatives(row);
+FOR_STATES(int j = 0; j < n; ++j) gain[i * n + j] = row[j];
       for (int j = i; j < n; ++j) {
         Lanes sum = factor.leftover[j][i];
         for (int k = 0; is_last && k < n; ++k) {
@@ -136,16 +165,14 @@ class Smoother {
   GPDERIV_INLINE void report(Index q) {
     const Stops& stops = task_.stops;
     for (Index k = stops.first[q]; k < stops.first[q + 1]; ++k) {
-      const Lanes* loading = loadings_[stops.order[k]];
-      Lanes variance = 0;
-      for (int j = 0; j <= stops.order[k]; ++j) {
-        variance += loading[j] * dot(loading, covariance_[j]);
-      }
+      const int order = stops.order[k];
+const Lanes& scale = scales_[order];
+const Lanes variance = scale * scale * covariance_[order][order];
       for (int lane = 0; lane < task_.count; ++lane) {
         task_.results[lane].variance[stops.site[k]] = variance[lane];
       }
       for (Index c = 0; c < filter_.columns; ++c) {
-        const Lanes mean = dot(loading, &means_[c * kStates]);
+        const Lanes mean = scale * means_[c * kStates + order];
         for (int lane = 0; lane < task_.count; ++lane) {
           task_.results[lane].means(stops.site[k], c) = mean[lane];
         }
@@ -157,7 +184,8 @@ class Smoother {
   Filter<Size, true> filter_;
   std::vector<Lanes> means_;
   Lanes covariance_[kStates][kStates];
-  Lanes loadings_[Size::kOrder][kStates];
+  Lanes scales_[Size::kOrder] = {};
+bool damped_;
 };
 
 }  // namespace gpderiv::statespace
