@@ -50,12 +50,17 @@ band_multiplier <- function(fit, series, order, level,
   }
   # Where the curve is known exactly, a draw's deviation is rounding error.
   scale <- pmax(moments$std.error, 1e-6 * largest)
-  if (uniform) {
-    scale[] <- 1
+  extremes <- if (uniform) {
+    # The paper's band is the largest deviation on a grid, as it stands.
+    cpp_extremes(
+      series$posterior, new_query(grid, order), moments$estimate,
+      rep(1, length(scale)), fixed_draws, 1L
+    )
+  } else {
+    curve_extremes(
+      fit, series, grid, order, moments$estimate, scale, fixed_draws
+    )
   }
-  extremes <- curve_extremes(
-    fit, series, grid, order, moments$estimate, scale, fixed_draws
-  )
   stats::quantile(pmax(extremes$max, -extremes$min), level, names = FALSE)
 }
 

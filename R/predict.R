@@ -24,7 +24,8 @@
 #'   * `"pointwise"`: holds the value at each x with probability `level`.
 #'   * `"simultaneous"`: holds the whole curve over `over`, for each order and
 #'     group. Its width follows `std.error`.
-#'   * `"uniform"`: the same with a fixed width, as in Liu and Li (2022).
+#'   * `"uniform"`: the same with a fixed width, as in Liu and Li (2022), and
+#'     like theirs judged at the grid's points only.
 #'   * `"prediction"`: holds a new observation. Only for `deriv = 0`.
 #'   * `"none"`: the quickest; the last three columns are `NA`.
 #' @param level A number between 0 and 1.
