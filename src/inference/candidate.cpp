@@ -164,7 +164,7 @@ std::vector<Peak> Candidate::scan() const {
 Peak Candidate::refine(Peak peak, int& level) {
   for (int reached = -1; reached != level;) {
     reached = level;
-    peak = climb(quick(level, bayes_), peak, kBayesTolerance);
+    peak = climb(quick(level, bayes_), peak, knob(24, 5e-3));
     if (lean_ && !confirm(peak)) {
       lean_.reset();
       reached = -1;

@@ -111,7 +111,7 @@ class Contest {
     enter(kAr1, 0);
     search_entered();
     const double log_odds = leading(kAr1) - leading(kWhite);
-    priors_[kAr1] = first_window(log_odds);
+    priors_[kAr1] = knob(21, 1) * first_window(log_odds);
     priors_[kLongMemory] *= window(log_odds, knob(14, 1), knob(15, 4));
     if (!is_open(kLongMemory)) return;
     for (std::size_t k = 1; k < engines_.size(); ++k) enter(kAr1, k);
@@ -183,14 +183,14 @@ class Contest {
     for (auto& [key, candidate] : entered_) {
       if (!is_open(key.first)) continue;
       candidates.push_back(candidate.get());
-      const double log_prior = std::log(priors_[key.first]);
+      const double log_prior = std::log(priors_[key.first] * (key.second == 0 ? knob(22, 1) : 1));
       outcome.entries.push_back(
           {key.second, std::move(candidate),
            model_.bayes || log_prior == -kInfinity ? log_prior : 0});
       best = std::max(best, outcome.entries.back().log_weight());
     }
     // Laplace's approximation is good enough to rule a candidate out.
-    const double least = best + std::log(model_.tol / 100);
+    const double least = best + std::log(model_.tol / knob(27, 100));
     run_each(candidates, [&](Candidate& each) {
       each.finish(each.log_evidence + std::log(priors_.at(each.kind())) >
                   least);

@@ -93,7 +93,8 @@ double log_variance_prior(const Context& context, const Space& space,
                        setting.sigma2 / (context.rows * setting.variance));
   }
   const double noise = setting.sigma2 + known;
-  return sum + kSignalPrior(setting.variance * space.amplitude() /
+  const double reach = space.has(Role::kLength) ? setting.lengthscale[0] / context.scales.extent[0] : 1;
+return sum + kSignalPrior(std::pow(reach / 0.3, knob(23, 0)) * setting.variance * space.amplitude() /
                             (noise > 0 ? noise : Scales::kTotal));
 }
 

@@ -1,0 +1,64 @@
+# The speed benchmark's data, and how a method is timed and scored on them.
+
+grid <- seq(0, 1, length.out = 200)
+
+shapes <- list(
+  smooth = quote(sin(7 * x) + x^2),
+  fast = quote(sin(60 * x + 20 * x^2))
+)
+
+#' A noisy series on [0, 1], with the true rate on the grid as an attribute
+#' @param n Numeric(1).
+#' @param spacing "even", "uneven" or "unsorted".
+#' @param shape A name from `shapes`.
+#' @param rho Numeric(1), the correlation between neighbouring rows' noise.
+make_series <- function(n, spacing = "uneven", shape = "smooth", rho = 0) {
+  x <- switch(spacing,
+    even = seq(0, 1, length.out = n),
+    uneven = sort(runif(n)),
+    unsorted = runif(n)
+  )
+  noise <- rnorm(n, sd = 0.3 * sqrt(1 - rho^2))
+  if (rho > 0) noise <- c(stats::filter(noise, rho, "recursive"))
+  structure(
+    data.frame(x = x, y = eval(shapes[[shape]]) + noise),
+    rate = eval(D(shapes[[shape]], "x"), list(x = grid))
+  )
+}
+
+#' The median time of a call, repeated for about a third of a second
+#' @param call Function of no arguments.
+#' @return A list: `seconds`, and the call's `value`.
+timed <- function(call) {
+  times <- numeric()
+  gc()
+  while (sum(times) < 0.3) {
+    start <- Sys.time()
+    value <- call()
+    times <- c(times, as.double(Sys.time() - start, units = "secs"))
+  }
+  list(seconds = median(times), value = value)
+}
+
+#' Run methods side by side on fresh series
+#' @param case Character(1), a label.
+#' @param methods Named list of functions of the data. Each returns f' on the
+#'   grid, or a list with its own `seconds`.
+#' @param n,... Arguments of make_series().
+#' @param series Integer(1), how many series to average over.
+#' @return A row for each method, with its mean time and the RMSE of its f'.
+race <- function(case, methods, n, ..., series = if (n <= 1e5) 5 else 2) {
+  scores <- replicate(series, simplify = "array", {
+    data <- make_series(n, ...)
+    vapply(methods, function(method) {
+      run <- timed(function() method(data))
+      if (is.list(run$value)) return(c(run$value$seconds, NA))
+      c(run$seconds, mean((run$value - attr(data, "rate"))^2))
+    }, numeric(2))
+  })
+  means <- apply(scores, 1:2, mean)
+  data.frame(
+    case, n, method = names(methods), seconds = means[1, ],
+    rmse = sqrt(means[2, ]), row.names = NULL
+  )
+}
