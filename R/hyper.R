@@ -23,13 +23,16 @@
 #' @examples
 #' gp_hyper(gp_deriv(LakeHuron))
 #' @export
-gp_hyper <- function(fit) candidate_table(check_fit(fit), loo = TRUE)
+gp_hyper <- function(fit) candidate_table(check_fit(fit))
 
-#' gp_hyper(), by default without the costly `loo`
+numerical_columns <- c("solver", "nodes", "error", "jitter")
+
+#' The table of gp_hyper() or of summary()
 #' @param fit A `gp_deriv` fit.
-#' @param loo Logical(1).
+#' @param numerics Logical(1). If TRUE, how each candidate was computed takes
+#'   the place of the costly `loo`.
 #' @noRd
-candidate_table <- function(fit, loo = FALSE) {
+candidate_table <- function(fit, numerics = FALSE) {
   labels <- vapply(fit$kernels, `[[`, "", "label")
   scale_names <- paste0(
     "lengthscale", if (length(fit$inputs) > 1L) paste0("_", names(fit$inputs))
@@ -42,8 +45,8 @@ candidate_table <- function(fit, loo = FALSE) {
       candidates[c("noise", "lambda", "sigma2", "variance")],
       stats::setNames(scales, scale_names),
       candidates[c("share", "timescale", "d", "logLik")],
-      if (loo) list(loo = loo_errors(series)),
-      candidates["weight"]
+      if (!numerics) list(loo = loo_errors(series)),
+      candidates[c("weight", if (numerics) numerical_columns)]
     )
   })
 }

@@ -19,7 +19,10 @@
 #'   `summary.gp_deriv` with the printed `description`, and the data frames
 #'   `candidates`, `coefficients` and `diagnostics`. The last has a row for each
 #'   fitted group: `nobs`, the curve's effective degrees of freedom `df`,
-#'   `resolution`, `residual.sd` and `autocorrelation`.
+#'   `resolution`, `residual.sd` and `autocorrelation`. `candidates` is
+#'   [gp_hyper()] without `loo`, and with how each was computed (see
+#'   [gpderiv-method]): its `solver`, the `nodes` left by the reduction, that
+#'   reduction's estimated `error` in posterior sds, and any `jitter`.
 #' @seealso [plot.gp_deriv()], [glance.gp_deriv()], [gp_hyper()]
 #' @examples
 #' fit <- gp_deriv(co2)

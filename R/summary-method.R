@@ -15,7 +15,7 @@ summary.gp_deriv <- function(object, ...) {
   structure(
     list(
       description = describe_fit(object, 3L),
-      candidates = candidate_table(object),
+      candidates = candidate_table(object, numerics = TRUE),
       coefficients = coefficient_table(object),
       diagnostics = checks,
       resolution_unit = object$inputs[[1L]]$unit
@@ -30,9 +30,8 @@ print.summary.gp_deriv <- function(x, digits = 3, ...) {
   check_number(digits, "digits", 1, 22, whole = TRUE)
   writeLines(x$description)
   candidates <- as.data.frame(x$candidates)
-  shown <- !names(candidates) %in% c(
-    "variance", "share", "timescale", "d", "solver", "nodes", "error", "jitter"
-  )
+  shown <- !names(candidates) %in%
+    c("variance", "share", "timescale", "d", numerical_columns)
   print_section("Candidates, best first", candidates[shown], digits)
   print_section("Coefficients", x$coefficients, digits)
   title <- paste0(

@@ -52,7 +52,8 @@ void standardise(Sample& sample) {
         "Rescale y to between 1e-90 and 1e90, and the range of x to between "
         "1e-40 and 1e40.");
   }
-  if (!factorise(design)) {
+  const Vector lengths = design.diagonal().cwiseSqrt();
+if (!factorise(design) || (design.diagonal().array() < 1e-7 * lengths.array()).any()) {
     throw std::invalid_argument(
         "The data cannot tell the terms of `trend` and `adjust` apart. Use a "
         "lower `trend` or fewer terms.");

@@ -209,19 +209,32 @@ void Candidate::search() {
   }
 }
 
+// Those whose uncertainty shows in the posterior of f. A variance that rests on
+// m degrees of freedom is known to sqrt(2 / m), and adds about 2 / m to that of f.
+std::vector<Index> Candidate::uncertain_axes(const Peak& peak) const {
+  constexpr double kPlenty = 3000;
+  std::vector<Index> axes;
+  if (peaks_.size() == 1 && df * context_.model.tol > 20) return axes;
+  const double memory = space_.setting(space_.clamp(peak.at)).memory;
+  const bool noise_is_known = context_.rows > kPlenty && kind() != NoiseKind::kLongMemory && memory * kPlenty < context_.scales.extent[0];
+  for (Index k = 0; k < space_.size(); ++k) {
+    const Space::Role role = space_.axes()[k].role;
+    if (!noise_is_known || role == Space::Role::kLength || role == Space::Role::kRatio || role == Space::Role::kVariance || space_.size() == 1) {
+      axes.push_back(k);
+    }
+  }
+  return axes;
+}
+
 void Candidate::average() {
   for (bool accurate = false; !accurate;) {
     const Objective posterior = objective(level_, true);
     nodes.clear();
     log_evidence = -kInfinity;
-    Evaluation top;
-    std::tie(top, df) = posterior.describe(peaks_.front().at);
-    // Hyperparameters are known to about sqrt(2 / df), and their uncertainty
-    // adds about the square of that to a variance.
-    const bool sharp = peaks_.size() == 1 && df * context_.model.tol > 20;
+    
+    
     for (const Peak& peak : peaks_) {
-      nodes.push_back(sharp ? std::vector<Node>{{top, laplace(peak)}}
-                            : integrate(posterior, peak));
+      nodes.push_back(integrate(posterior, peak, uncertain_axes(peak)));
       for (Node& node : nodes.back()) {
         node.log_weight += ground_.log_volume;
         log_evidence = log_sum(log_evidence, node.log_weight);

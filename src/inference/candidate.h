@@ -67,7 +67,8 @@ class Candidate {
   std::vector<Peak> scan() const;
   Peak refine(Peak peak, int& level);
   int noise_parameters() const;
-  void average();
+  std::vector<Index> uncertain_axes(const Peak& peak) const;
+void average();
   void maximise();
 
   const Context& context_;

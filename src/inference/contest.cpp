@@ -79,7 +79,7 @@ class Contest {
   bool is_long(NoiseKind kind) const {
     const Index least = !all_linear(engines_) ? 3000
                         : kind == kWhite      ? 5000
-                                              : 30000;
+                                              : 10000;
     return data_->exact().size() > least;
   }
 

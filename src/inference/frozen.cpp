@@ -18,11 +18,29 @@ namespace {
 constexpr double kTimescalesPerBin = 60;
 constexpr double kMisfitScore = 4.5;
 
+// The noise beyond the known errors, by Fisher scoring on differences of y.
+double unknown_variance(const Series& series, double guess) {
+  constexpr int kSteps = 8;
+  const auto y = series.values.row(series.values.rows() - 1);
+  const Index stride = 1 + series.size() / 50000;
+  for (int step = 0; step < kSteps; ++step) {
+    double sum = 0;
+    double information = 0;
+    for (Index i = 1; i < series.size(); i += stride) {
+      const double known = (series.known[i] + series.known[i - 1]) / 2;
+      const double weight = 1 / square(known + guess);
+      sum += weight * (square(y[i] - y[i - 1]) / 2 - known);
+      information += weight;
+    }
+    guess = std::max(sum / information, guess / 10);
+  }
+  return guess;
+}
+
 // Known errors as weights, with a rough guess at the rest of the noise.
 Series weigh_roughly(const Context& context, const Series& series) {
-  const Scales& scales = context.scales;
   Series weighted = series;
-  const double rest = std::max(scales.rough - scales.known, scales.rough / 100);
+  const double rest = unknown_variance(series, context.scales.rough);
   weighted.weight = (series.known.array() + rest).inverse();
   weighted.known = Vector();
   return weighted;
@@ -140,8 +158,10 @@ std::optional<Ground> Freezer::freeze(NoiseKind kind) {
       fit_noise(context_, alone, kind, ground);
   const Evaluation& best = fit->optimum;
   const double width = pilot_->width(level);
+  // The pilot hides some of what the series says of the noise's slow part.
+  const double hidden = 8 * std::sqrt(ground.absorbed) * best.setting.memory / context_.scales.extent[0];
   if (best.log_likelihood == -kInfinity ||
-      best.setting.memory * kTimescalesPerBin > width) {
+      best.setting.memory * kTimescalesPerBin > width || hidden > context_.model.tol) {
     return {};
   }
   const Precision precision = alone.solver->precision(rest, best.hyper);

@@ -30,6 +30,16 @@ Matrix covariance_root(const Peak& peak) {
   return root;
 }
 
+// The same for some axes, with the others held at the peak.
+Matrix conditional_root(const Peak& peak, const std::vector<Index>& axes) {
+  const auto k = static_cast<Index>(axes.size());
+  if (k == peak.at.size() || peak.curvature.size() == 0) return covariance_root(peak).leftCols(k);
+  Matrix chosen = Matrix::Zero(peak.at.size(), k);
+  for (Index j = 0; j < k; ++j) chosen(axes[j], j) = 1;
+  const Matrix curvature = times(chosen.transpose(), times(peak.curvature, chosen));
+  return times(chosen, covariance_root({Point::Zero(k), peak.value, curvature}));
+}
+
 // Corners of the cube, by runs of a two-level design of resolution IV.
 std::vector<Point> corners(Index k) {
   const auto odd = [](unsigned bits) {
@@ -68,11 +78,11 @@ double distance(const Peak& peak, const Point& at) {
       .norm();
 }
 
-std::vector<Node> integrate(const Objective& objective, const Peak& peak) {
-  const Index k = peak.at.size();
+std::vector<Node> integrate(const Objective& objective, const Peak& peak, const std::vector<Index>& axes) {
+  const auto k = static_cast<Index>(axes.size());
   const auto dimension = static_cast<double>(k);
   const double radius = std::sqrt(dimension + 2);
-  const Matrix root = covariance_root(peak);
+  const Matrix root = conditional_root(peak, axes);
 
   std::vector<Point> design{Point::Zero(k)};
   std::vector<double> weights{2 / (dimension + 2)};

@@ -135,7 +135,7 @@ workloads$records <- function() {
   }
   gauges <- c(Brest = 1, "San Francisco" = 10, "New York" = 12)
   tides <- read.csv(path("vlissingen_hourly_1976_1994.csv.gz"))
-  tides <- data.frame(hour = seq_len(nrow(tides)), level = tides[[ncol(tides)]])
+  tides <- data.frame(hour = seq_len(nrow(tides)), level = tides$level_cm)
   periods <- c(12.4206, 12, 12.6583, 23.9345, 25.8193)
   rbind(
     stack(names(gauges), function(name) {

@@ -1,0 +1,51 @@
+# What the C++ core refuses, and how it says so.
+
+wave <- wave_data()
+
+test_that("a solver is not forced on a kernel that it cannot take", {
+  filter <- gp_control("statespace")
+  expect_error(
+    gp_deriv(y ~ x, wave, kernel = kernel_se(), control = filter),
+    "The state-space solver needs one input"
+  )
+})
+
+test_that("scales that doubles cannot square are refused", {
+  expect_refusal(gp_deriv(I(1e150 * y) ~ x, wave), "too large or too small")
+  expect_refusal(gp_deriv(y ~ I(1e-60 * x), wave), "too large or too small")
+})
+
+test_that("a trend that x cannot pin down is refused", {
+  data <- data.frame(x = c(1:9 * 1e-12, 1), y = sin(1:10))
+  expect_refusal(
+    gp_deriv(y ~ x, data, trend = "quadratic"), "cannot tell the terms"
+  )
+})
+
+test_that("a likelihood that overflows is an error", {
+  expect_refusal(
+    gp_deriv(y ~ x, wave, kernel = kernel_poly(10, 1e300, 1), sigma2 = 1),
+    "The likelihood cannot be computed"
+  )
+})
+
+test_that("a surface has at most 12 inputs", {
+  data <- withr::with_seed(1, as.data.frame(matrix(rnorm(14 * 40), 40)))
+  expect_error(
+    gp_deriv(reformulate(names(data)[-1], "V1"), data), "12 predictors at most"
+  )
+})
+
+test_that("dense joint results have a limit", {
+  fit <- gp_deriv(y ~ x, wave, kernel = kernel_se(), method = "eb")
+  expect_error(gp_draws(fit, 1:5001), "joint results at 5,000 points at most")
+})
+
+test_that("a damaged kernel or covariance is an error", {
+  fit <- gp_deriv(y ~ x, wave, kernel = kernel_se(), method = "eb")
+  damaged <- fit
+  damaged$series[[1]]$posterior$model$kernels[[1]]$family <- "unknown"
+  expect_error(predict(damaged), "The kernel is damaged")
+  fit$series[[1]]$posterior$supports[[1]]$weight <- rep(1e300, 60)
+  expect_error(predict(fit), "its covariance cannot be factorised")
+})

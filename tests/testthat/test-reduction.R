@@ -1,0 +1,87 @@
+# The default `tol` keeps means within 0.01 posterior sd and sds within 1%.
+
+source(system.file("bench", "hard-series.R", package = "gpderiv"), local = TRUE)
+
+for (name in names(hard_series)) {
+  test_that(paste("the default is near exact:", name), {
+    withr::local_seed(1)
+    errors <- reduction_errors(hard_series[[name]](1000))
+    expect_lt(max(errors[c("mean", "sd")]), 0.01)
+  })
+}
+
+test_that("reduced fits agree with the dense formula on all the rows", {
+  withr::local_seed(1)
+  data <- hard_case(runif(1200))[[2]]
+  at <- c(0, 0.123, 0.5, 0.98)
+  cases <- list(
+    list(kernel_matern(2.5), function(scale) dense_matern(2.5, scale)),
+    list(kernel_matern(3), function(scale) dense_matern(3, scale)),
+    list(kernel_se(), dense_se)
+  )
+  for (case in cases) {
+    fit <- gp_deriv(y ~ x, data, kernel = case[[1]], noise = "white")
+    expect_lt(summary(fit)$candidates$nodes, 300)
+    expect_lt(summary(fit)$candidates$error, 0.01)
+    fit <- update(fit, method = "eb")
+    hyper <- gp_hyper(fit)
+    dense <- dense_fit(
+      data$x, data$y, case[[2]](hyper$lengthscale), hyper$variance,
+      dense_noise(data$x, hyper)
+    )
+    expect_posterior(predict(fit, at, 0:2), dense$predict(at, 0:2), 0.01)
+    expect_near(hyper$logLik, dense$logLik, 0.01)
+  }
+})
+
+test_that("a long series' noise can be fitted once and folded into weights", {
+  skip_on_cran()
+  withr::local_seed(1)
+  for (name in c("strong AR(1)", "varying se")) {
+    noise <- if (name == "varying se") "white" else "ar1"
+    errors <- reduction_errors(c(
+      hard_series[[name]](60000),
+      list(kernel = kernel_matern(2.5), noise = noise)
+    ))
+    expect_lt(errors[["points"]], 1000)
+    expect_lt(max(errors[c("mean", "sd")]), 0.01)
+  }
+})
+
+test_that("the default finds AR(1) noise in a long series", {
+  withr::local_seed(1)
+  x <- 1:50000 / 50000
+  data <- hard_case(x, noise = function(x) 0.3 * ar1_noise(x, 0.6))[[2]]
+  fit <- gp_deriv(y ~ x, data)
+  hyper <- gp_hyper(fit)[1, ]
+  expect_identical(hyper$noise, "ar1")
+  expect_near(exp(-x[1] / hyper$timescale) * hyper$share, 0.6, 0.02)
+  rate <- predict(fit, 0:10 / 10, deriv = 1)
+  expect_lt(max(abs(rate$estimate - 6 * cos(6 * rate$x)) / rate$std.error), 3)
+})
+
+test_that("many adjust terms can wait until the peak is found", {
+  skip_on_cran()
+  withr::local_seed(1)
+  curve <- function(x) sin(3000 * x) + sin(2000 * pi * x)
+  noise <- function(x) 0.3 * ar1_noise(x, 0.9)
+  errors <- reduction_errors(c(
+    hard_case(1:21000 / 21000, curve, noise, kernel = kernel_matern(2.5)),
+    list(adjust = ~ harmonics(x, 0.001, k = 4), noise = "ar1")
+  ))
+  expect_lt(max(errors[c("mean", "sd")]), 0.01)
+})
+
+test_that("a banded factorisation gives the dense answer", {
+  withr::local_seed(1)
+  data <- hard_case(runif(400), function(x) sin(200 * x))[[2]]
+  fit <- gp_deriv(
+    y ~ x, data,
+    kernel = kernel_se(0.004, 1), sigma2 = 0.09, noise = "white", method = "eb"
+  )
+  dense <- dense_fit(data$x, data$y, dense_se(0.004), 1, diag(0.09, 400))
+  at <- seq(-0.1, 1.1, 0.05)
+  expect_posterior(predict(fit, at, 0:2), dense$predict(at, 0:2))
+  exact <- update(fit, control = gp_control(tol = 0))
+  expect_equal(gp_hyper(fit), gp_hyper(exact))
+})
