@@ -33,6 +33,8 @@ the data. The answer is the median and the central interval of those
 extremes' values, and of their places. So it allows for not knowing where the
 peak is, which reading the band at the top of the curve does not. Where
 several peaks are about equally high, the interval for the place spans them.
+That interval allows for a peak lopsided on a scale that the data do not
+resolve, so it is conservative for a smooth, symmetric one.
 }
 \examples{
 chick <- subset(ChickWeight, Chick == "21")

@@ -31,7 +31,8 @@ them.}
 \item \code{"pointwise"}: holds the value at each x with probability \code{level}.
 \item \code{"simultaneous"}: holds the whole curve over \code{over}, for each order and
 group. Its width follows \code{std.error}.
-\item \code{"uniform"}: the same with a fixed width, as in Liu and Li (2022).
+\item \code{"uniform"}: the same with a fixed width, as in Liu and Li (2022), and
+like theirs judged at the grid's points only.
 \item \code{"prediction"}: holds a new observation. Only for \code{deriv = 0}.
 \item \code{"none"}: the quickest; the last three columns are \code{NA}.
 }}

@@ -53,7 +53,8 @@ void standardise(Sample& sample) {
         "1e-40 and 1e40.");
   }
   const Vector lengths = design.diagonal().cwiseSqrt();
-if (!factorise(design) || (design.diagonal().array() < 1e-7 * lengths.array()).any()) {
+  if (!factorise(design) ||
+      (design.diagonal().array() < 1e-7 * lengths.array()).any()) {
     throw std::invalid_argument(
         "The data cannot tell the terms of `trend` and `adjust` apart. Use a "
         "lower `trend` or fewer terms.");

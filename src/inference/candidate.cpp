@@ -3,7 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "inference/priors.h"
 #include "inference/starts.h"
 
 namespace gpderiv {
@@ -11,7 +10,10 @@ namespace {
 
 // A peak this far below the best, in log units, is not worth refining.
 constexpr double kHopeless = 7;
-constexpr double kBayesTolerance = 5e-3;
+// Gains in log units at which a climb stops: for a peak that anchors the
+// quadrature, for the optimum that "bayes" only reports, and for that of "eb".
+constexpr double kPeakTolerance = 1e-4;
+constexpr double kReportTolerance = 5e-3;
 constexpr double kOptimumTolerance = 1e-6;
 
 bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }
@@ -76,7 +78,8 @@ int Candidate::parameters() const {
 }
 
 // A bin hides the part of f that is not a cubic. Its variance over that of the
-// bin's noise is the information lost, and the mean moves by about the root.
+// bin's noise is the information lost, and the mean moves by up to twice the
+// root.
 double Candidate::reduction_error(const Setting& setting, int level) const {
   const Reduction& reduction = ground_.pyramid->at(level);
   if (reduction.widest == 0) return 0;
@@ -84,8 +87,8 @@ double Candidate::reduction_error(const Setting& setting, int level) const {
   const double hidden =
       setting.variance *
       engine_.kernel->unresolved(reduction.widest, setting.lengthscale[0]);
-  return knob(20, 0.5) * std::sqrt(hidden * reduction.heaviest / white *
-                                   ground_.pyramid->surprise(level));
+  return 2 * std::sqrt(hidden * reduction.heaviest / white *
+                       ground_.pyramid->surprise(level));
 }
 
 // The first level in [from, to] that is accurate at all the points, or `to`.
@@ -164,7 +167,7 @@ std::vector<Peak> Candidate::scan() const {
 Peak Candidate::refine(Peak peak, int& level) {
   for (int reached = -1; reached != level;) {
     reached = level;
-    peak = climb(quick(level, bayes_), peak, knob(24, 5e-3));
+    peak = climb(quick(level, bayes_), peak, kPeakTolerance);
     if (lean_ && !confirm(peak)) {
       lean_.reset();
       reached = -1;
@@ -210,16 +213,21 @@ void Candidate::search() {
 }
 
 // Those whose uncertainty shows in the posterior of f. A variance that rests on
-// m degrees of freedom is known to sqrt(2 / m), and adds about 2 / m to that of f.
+// m degrees of freedom is known to sqrt(2 / m), and adds about 2 / m to that of
+// f.
 std::vector<Index> Candidate::uncertain_axes(const Peak& peak) const {
   constexpr double kPlenty = 3000;
   std::vector<Index> axes;
   if (peaks_.size() == 1 && df * context_.model.tol > 20) return axes;
   const double memory = space_.setting(space_.clamp(peak.at)).memory;
-  const bool noise_is_known = context_.rows > kPlenty && kind() != NoiseKind::kLongMemory && memory * kPlenty < context_.scales.extent[0];
+  const bool noise_is_known = context_.rows > kPlenty &&
+                              kind() != NoiseKind::kLongMemory &&
+                              memory * kPlenty < context_.scales.extent[0];
   for (Index k = 0; k < space_.size(); ++k) {
     const Space::Role role = space_.axes()[k].role;
-    if (!noise_is_known || role == Space::Role::kLength || role == Space::Role::kRatio || role == Space::Role::kVariance || space_.size() == 1) {
+    if (!noise_is_known || role == Space::Role::kLength ||
+        role == Space::Role::kRatio || role == Space::Role::kVariance ||
+        space_.size() == 1) {
       axes.push_back(k);
     }
   }
@@ -231,8 +239,7 @@ void Candidate::average() {
     const Objective posterior = objective(level_, true);
     nodes.clear();
     log_evidence = -kInfinity;
-    
-    
+
     for (const Peak& peak : peaks_) {
       nodes.push_back(integrate(posterior, peak, uncertain_axes(peak)));
       for (Node& node : nodes.back()) {
@@ -259,7 +266,7 @@ void Candidate::maximise() {
   const Objective likelihood = quick(level_, false);
   Peak peak = peaks_.front();
   peak.at = space_.clamp(objective(level_, bayes_).fold(peak.at));
-  peak = climb(likelihood, peak, bayes_ ? kBayesTolerance : kOptimumTolerance);
+  peak = climb(likelihood, peak, bayes_ ? kReportTolerance : kOptimumTolerance);
   const std::optional<Point> noiseless = space_.without_noise(peak.at);
   if (noiseless &&
       likelihood.values({*noiseless})[0] > peak.value - kOptimumTolerance) {

@@ -68,7 +68,7 @@ class Candidate {
   Peak refine(Peak peak, int& level);
   int noise_parameters() const;
   std::vector<Index> uncertain_axes(const Peak& peak) const;
-void average();
+  void average();
   void maximise();
 
   const Context& context_;

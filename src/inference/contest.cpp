@@ -8,17 +8,28 @@
 #include <map>
 #include <utility>
 
-#include "inference/priors.h"
 #include "support/workers.h"
 
 namespace gpderiv {
 namespace {
 
 // 0 up to odds of `shut`, 1 from odds of `open`, and smooth between.
-double window(double log_odds, double shut, double open) {
-  const double t = (log_odds - std::log(shut)) / std::log(open / shut);
-  return !(t > 0) ? 0 : t < 1 ? t * t * (3 - 2 * t) : 1;
-}
+struct Window {
+  double shut;
+  double open;
+
+  double operator()(double log_odds) const {
+    const double t = (log_odds - std::log(shut)) / std::log(open / shut);
+    return !(t > 0) ? 0 : t < 1 ? t * t * (3 - 2 * t) : 1;
+  }
+};
+
+// Missing correlation costs more than allowing for it in vain.
+constexpr double kAr1PriorOdds = 1.5;
+constexpr Window kAr1OverWhite{0.12, 0.5};
+// Long memory needs clear correlation, and then to match AR(1).
+constexpr Window kClearCorrelation{3, 12};
+constexpr Window kMemoryOverAr1{0.8, 3.2};
 
 class Contest {
  public:
@@ -111,18 +122,14 @@ class Contest {
     enter(kAr1, 0);
     search_entered();
     const double log_odds = leading(kAr1) - leading(kWhite);
-    priors_[kAr1] = knob(21, 1) * first_window(log_odds);
-    priors_[kLongMemory] *= window(log_odds, knob(14, 1), knob(15, 4));
+    priors_[kAr1] = kAr1PriorOdds * kAr1OverWhite(log_odds);
+    priors_[kLongMemory] *= kClearCorrelation(log_odds);
     if (!is_open(kLongMemory)) return;
     for (std::size_t k = 1; k < engines_.size(); ++k) enter(kAr1, k);
     enter(kLongMemory, 0);
     search_entered();
-    priors_[kLongMemory] *= window(leading(kLongMemory) - leading(kAr1),
-                                   knob(16, 0.3), knob(17, 1.2));
-  }
-
-  static double first_window(double log_odds) {
-    return window(log_odds, knob(12, 0.12), knob(13, 0.5));
+    priors_[kLongMemory] *=
+        kMemoryOverAr1(leading(kLongMemory) - leading(kAr1));
   }
 
   bool may_correlate_between_bins() {
@@ -131,7 +138,7 @@ class Contest {
     search_entered();
     const double log_odds = trial_->log_evidence - leading(kWhite);
     trial_.reset();
-    return first_window(log_odds) > 0;
+    return kAr1OverWhite(log_odds) > 0;
   }
 
   std::unique_ptr<Candidate> make(NoiseKind kind, std::size_t kernel,
@@ -183,14 +190,14 @@ class Contest {
     for (auto& [key, candidate] : entered_) {
       if (!is_open(key.first)) continue;
       candidates.push_back(candidate.get());
-      const double log_prior = std::log(priors_[key.first] * (key.second == 0 ? knob(22, 1) : 1));
+      const double log_prior = std::log(priors_[key.first]);
       outcome.entries.push_back(
           {key.second, std::move(candidate),
            model_.bayes || log_prior == -kInfinity ? log_prior : 0});
       best = std::max(best, outcome.entries.back().log_weight());
     }
     // Laplace's approximation is good enough to rule a candidate out.
-    const double least = best + std::log(model_.tol / knob(27, 100));
+    const double least = best + std::log(model_.tol / 1000);
     run_each(candidates, [&](Candidate& each) {
       each.finish(each.log_evidence + std::log(priors_.at(each.kind())) >
                   least);

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "inference/contest.h"
-#include "inference/priors.h"
 #include "posterior/residuals.h"
 
 namespace gpderiv {
@@ -99,7 +98,8 @@ class Builder {
   // A node of negligible weight gives it to its peak, and such a peak is left
   // out. Returns the weight that was added.
   double add_nodes(const Entry& entry, double log_total) {
-    const double negligible = context_.model.tol / knob(25, 20);
+    const double negligible = context_.model.tol / 100;
+    const double negligible_peak = negligible / 3;
     const auto weight_of = [&](const Node& node) {
       return std::exp(node.log_weight + entry.log_prior - log_total);
     };
@@ -108,7 +108,7 @@ class Builder {
     for (const std::vector<Node>& nodes : entry.candidate->nodes) {
       double sum = 0;
       for (const Node& node : nodes) sum += weight_of(node);
-      if (!(sum > context_.model.tol / knob(26, 20)) || nodes.front().log_weight == -kInfinity)
+      if (!(sum > negligible_peak) || nodes.front().log_weight == -kInfinity)
         continue;
       added += sum;
       const std::size_t peak = components.size();

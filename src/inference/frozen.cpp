@@ -159,9 +159,11 @@ std::optional<Ground> Freezer::freeze(NoiseKind kind) {
   const Evaluation& best = fit->optimum;
   const double width = pilot_->width(level);
   // The pilot hides some of what the series says of the noise's slow part.
-  const double hidden = 8 * std::sqrt(ground.absorbed) * best.setting.memory / context_.scales.extent[0];
+  const double hidden = 8 * std::sqrt(ground.absorbed) * best.setting.memory /
+                        context_.scales.extent[0];
   if (best.log_likelihood == -kInfinity ||
-      best.setting.memory * kTimescalesPerBin > width || hidden > context_.model.tol) {
+      best.setting.memory * kTimescalesPerBin > width ||
+      hidden > context_.model.tol) {
     return {};
   }
   const Precision precision = alone.solver->precision(rest, best.hyper);

@@ -3,22 +3,8 @@
 #include "inference/priors.h"
 
 #include <cmath>
-#include <cstdlib>
 
 namespace gpderiv {
-
-double knob(int index, double otherwise) {
-  static const std::vector<double> values = [] {
-    std::vector<double> v(40, kMissing);
-    for (int i = 0; i < 40; ++i) {
-      const char* text = std::getenv(("K" + std::to_string(i)).c_str());
-      if (text) v[i] = std::atof(text);
-    }
-    return v;
-  }();
-  return std::isnan(values[index]) ? otherwise : values[index];
-}
-
 namespace {
 
 class BetaPrime {
@@ -45,17 +31,17 @@ class BetaPrime {
 };
 
 // Of the length-scale over the range of x: short ones must earn their place.
-const BetaPrime kLengthPrior(knob(0, 0.3), knob(1, 1.5), knob(2, 1));
-// Of the variance of f over that of the noise. Much of its mass is near zero,
-// which shrinks f towards the trend.
-const BetaPrime kSignalPrior(knob(3, 1), knob(4, 0.3), knob(5, 0.15));
+const BetaPrime kLengthPrior(0.5, 2, 2.3);
+// Of the variance of f over that of the noise. The slow rise leaves mass near
+// zero, which shrinks f towards the trend.
+const BetaPrime kSignalPrior(10, 0.4, 0.1);
 // Of sigma2 over the mean square of the known errors.
 const BetaPrime kExtraNoisePrior(1, 0.5, 0.25);
 // The next three keep correlated noise apart from white, so that the evidence
 // can tell them apart: correlated over white variance, the time scale over the
 // mean spacing, and 2 d / (1 - 2 d).
-const BetaPrime kSharePrior(knob(6, 2), knob(7, 2), knob(8, 0.7));
-const BetaPrime kTimescalePrior(knob(9, 1), knob(10, 3), knob(11, 1));
+const BetaPrime kSharePrior(4, 1.5, 0.5);
+const BetaPrime kTimescalePrior(2.7, 6, 3);
 const BetaPrime kMemoryPrior(1, 2, 2);
 
 // The log density of log(value).
@@ -93,8 +79,7 @@ double log_variance_prior(const Context& context, const Space& space,
                        setting.sigma2 / (context.rows * setting.variance));
   }
   const double noise = setting.sigma2 + known;
-  const double reach = space.has(Role::kLength) ? setting.lengthscale[0] / context.scales.extent[0] : 1;
-return sum + kSignalPrior(std::pow(reach / 0.3, knob(23, 0)) * setting.variance * space.amplitude() /
+  return sum + kSignalPrior(setting.variance * space.amplitude() /
                             (noise > 0 ? noise : Scales::kTotal));
 }
 

@@ -9,9 +9,6 @@ namespace gpderiv {
 double log_prior(const Context& context, const Space& space,
                  const Setting& setting);
 
-// TUNING
-double knob(int index, double otherwise);
-
 }  // namespace gpderiv
 
 #endif  // GPDERIV_INFERENCE_PRIORS_H_

@@ -33,11 +33,14 @@ Matrix covariance_root(const Peak& peak) {
 // The same for some axes, with the others held at the peak.
 Matrix conditional_root(const Peak& peak, const std::vector<Index>& axes) {
   const auto k = static_cast<Index>(axes.size());
-  if (k == peak.at.size() || peak.curvature.size() == 0) return covariance_root(peak).leftCols(k);
+  if (k == peak.at.size() || peak.curvature.size() == 0)
+    return covariance_root(peak).leftCols(k);
   Matrix chosen = Matrix::Zero(peak.at.size(), k);
   for (Index j = 0; j < k; ++j) chosen(axes[j], j) = 1;
-  const Matrix curvature = times(chosen.transpose(), times(peak.curvature, chosen));
-  return times(chosen, covariance_root({Point::Zero(k), peak.value, curvature}));
+  const Matrix curvature =
+      times(chosen.transpose(), times(peak.curvature, chosen));
+  return times(chosen,
+               covariance_root({Point::Zero(k), peak.value, curvature}));
 }
 
 // Corners of the cube, by runs of a two-level design of resolution IV.
@@ -78,7 +81,8 @@ double distance(const Peak& peak, const Point& at) {
       .norm();
 }
 
-std::vector<Node> integrate(const Objective& objective, const Peak& peak, const std::vector<Index>& axes) {
+std::vector<Node> integrate(const Objective& objective, const Peak& peak,
+                            const std::vector<Index>& axes) {
   const auto k = static_cast<Index>(axes.size());
   const auto dimension = static_cast<double>(k);
   const double radius = std::sqrt(dimension + 2);

@@ -15,7 +15,8 @@ struct Node {
 
 // Nodes spread along the given axes, the peak itself first. The weights sum to
 // the evidence, with Laplace's approximation along the other axes.
-std::vector<Node> integrate(const Objective& objective, const Peak& peak, const std::vector<Index>& axes);
+std::vector<Node> integrate(const Objective& objective, const Peak& peak,
+                            const std::vector<Index>& axes);
 // The log evidence by Laplace's approximation.
 double laplace(const Peak& peak);
 // The distance from a peak in its standard deviations.

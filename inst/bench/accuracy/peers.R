@@ -1,6 +1,7 @@
 # Simulates every case and scores the peers on it: about 40 minutes on one core.
 # Finished cases are kept, so an interrupted run carries on. From the sources:
-#   GPDERIV_CACHE=<directory> Rscript inst/bench/accuracy/peers.R
+#   GPDERIV_CACHE=<directory> Rscript inst/bench/accuracy/peers.R [half]
+# [half] is "tuning" or "held-out"; the default is both.
 
 source("inst/bench/accuracy/design.R")
 source("inst/bench/accuracy/methods.R")
@@ -25,7 +26,8 @@ peer_reps <- function(peer, case) {
 }
 
 cases <- list_cases()
-for (i in order(cases$half != "tuning")) {
+halves <- commandArgs(trailingOnly = TRUE)
+for (i in which(cases$half %in% halves | length(halves) == 0)) {
   file <- file.path(cache, paste0(i, ".rds"))
   if (file.exists(file)) next
   data <- simulate_case(cases[i, ])

@@ -97,7 +97,8 @@ class Cholesky final : public Solver {
     if (sites.size() > kDenseLimit) {
       throw TooLarge(
           "The Cholesky solver gives joint results at 5,000 points at most. "
-          "Ask for fewer or, for one input, use `kernel_matern()` with `nu` among 0.5, 1.5, ..., 9.5.");
+          "Ask for fewer or, for one input, use `kernel_matern()` with `nu` "
+          "among 0.5, 1.5, ..., 9.5.");
     }
     std::vector<std::unique_ptr<Joint>> results;
     for (const Hyper& hyper : batch) {

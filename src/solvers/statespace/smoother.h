@@ -29,7 +29,8 @@ class Smoother {
       : task_(task),
         filter_(task.problem, task.stops.places.front()),
         means_(filter_.means),
-        covariance_(), damped_(task.problem.process.markov.damped) {
+        covariance_(),
+        damped_(task.problem.process.markov.damped) {
     Links& links = task.links;
     links.states = filter_.size.states;
     links.columns = filter_.columns;
@@ -112,16 +113,16 @@ class Smoother {
       FOR_STATES(int j = 0; j < n; ++j) {
         row[j] = is_last ? Lanes(0) : factor.past[j][i];
         FOR_STATES(int k = 0; k < j; ++k) row[j] -= row[k] * factor.upper[j][k];
-        
       }
       for (Index c = 0; c < filter_.columns; ++c) {
         Lanes sum = filter_.past_means[c * kStates + i];
         FOR_STATES(int j = 0; j < n; ++j) {
           sum -= row[j] * filter_.means[c * kStates + j];
         }
-        offset[c * n + i] = sum; }
-on_derivatives(row);
-FOR_STATES(int j = 0; j < n; ++j) gain[i * n + j] = row[j];
+        offset[c * n + i] = sum;
+      }
+      on_derivatives(row);
+      FOR_STATES(int j = 0; j < n; ++j) gain[i * n + j] = row[j];
       for (int j = i; j < n; ++j) {
         Lanes sum = factor.leftover[j][i];
         for (int k = 0; is_last && k < n; ++k) {
@@ -166,8 +167,8 @@ FOR_STATES(int j = 0; j < n; ++j) gain[i * n + j] = row[j];
     const Stops& stops = task_.stops;
     for (Index k = stops.first[q]; k < stops.first[q + 1]; ++k) {
       const int order = stops.order[k];
-const Lanes& scale = scales_[order];
-const Lanes variance = scale * scale * covariance_[order][order];
+      const Lanes& scale = scales_[order];
+      const Lanes variance = scale * scale * covariance_[order][order];
       for (int lane = 0; lane < task_.count; ++lane) {
         task_.results[lane].variance[stops.site[k]] = variance[lane];
       }
@@ -185,7 +186,7 @@ const Lanes variance = scale * scale * covariance_[order][order];
   std::vector<Lanes> means_;
   Lanes covariance_[kStates][kStates];
   Lanes scales_[Size::kOrder] = {};
-bool damped_;
+  bool damped_;
 };
 
 }  // namespace gpderiv::statespace
