@@ -121,7 +121,10 @@ Peak climb(const Objective& objective, Peak start, double tolerance) {
         peak.at = end;
         peak.value += gain;
       }
-      break;
+      // The quadrature is laid out by the curvature, all of which must be new.
+      if (afresh || !objective.bayes()) break;
+      afresh = true;
+      continue;
     }
     const double before = peak.value;
     search_line(objective, step, peak);

@@ -31,7 +31,7 @@ class BetaPrime {
 };
 
 // Of the length-scale over the range of x: short ones must earn their place.
-const BetaPrime kLengthPrior(0.5, 2, 2.3);
+const BetaPrime kLengthPrior(0.5, 2, 2);
 // Of the variance of f over that of the noise. The slow rise leaves mass near
 // zero, which shrinks f towards the trend.
 const BetaPrime kSignalPrior(10, 0.4, 0.1);

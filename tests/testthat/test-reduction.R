@@ -37,12 +37,14 @@ test_that("reduced fits agree with the dense formula on all the rows", {
 test_that("a long series' noise can be fitted once and folded into weights", {
   skip_on_cran()
   withr::local_seed(1)
-  for (name in c("strong AR(1)", "varying se")) {
-    noise <- if (name == "varying se") "white" else "ar1"
-    errors <- reduction_errors(c(
-      hard_series[[name]](60000),
-      list(kernel = kernel_matern(2.5), noise = noise)
-    ))
+  cases <- list(
+    ar1 = hard_case(runif(1e5), noise = function(x) 0.3 * ar1_noise(x, 0.6)),
+    white = hard_series[["varying se"]](60000)
+  )
+  for (noise in names(cases)) {
+    errors <- reduction_errors(
+      c(cases[[noise]], list(kernel = kernel_matern(2.5), noise = noise))
+    )
     expect_lt(errors[["points"]], 1000)
     expect_lt(max(errors[c("mean", "sd")]), 0.01)
   }
