@@ -6,6 +6,9 @@ helpers <- new.env(parent = asNamespace("gpderiv"))
 invisible(source_test_helpers("tests/testthat", env = helpers))
 attach(helpers, warn.conflicts = FALSE)
 source("tools/setup.R")
+for (file in c("series.R", "methods.R")) {
+  source(file.path("inst/bench/speed", file))
+}
 
 lints <- c(lintr::lint_package(), lintr::lint_dir("tools"))
 for (lint in lints) print(lint)

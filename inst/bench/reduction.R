@@ -1,5 +1,5 @@
-# Measures how far the default `tol` moves a fit from the exact one, and rewrites
-# inst/bench/results/reduction.csv. From the sources:
+# Measures how far the default `tol` moves a fit from the exact one, and
+# rewrites inst/bench/results/reduction.csv. From the sources:
 #   Rscript inst/bench/reduction.R
 
 source("inst/bench/hard-series.R")

@@ -43,7 +43,9 @@ paper_fit <- function(kernel, data, ..., method = "eb", tol = 1e-8) {
 
 # The three plug-in fits, the best of them by leave-one-out, and the B-splines.
 paper_fits <- function(data, lambda, boundary) {
-  fits <- lapply(paper_kernels, paper_fit, data, lambda = lambda, select = "loo")
+  fits <- lapply(
+    paper_kernels, paper_fit, data, lambda = lambda, select = "loo"
+  )
   scores <- vapply(fits, function(fit) gpderiv::gp_hyper(fit)$loo[1], 0)
   splines <- paper_fit(
     gpderiv::kernel_bspline(knots = 1:10, boundary = boundary), data,

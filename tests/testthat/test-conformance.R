@@ -75,5 +75,7 @@ conforms(kernel_sobolev(3, variance = 9), dense_sobolev(3, 5, 10), 0:2, both)
 conforms(kernel_sobolev(5, 7, 2, 2), dense_sobolev(5, 7, 2), 0:3, both)
 conforms(kernel_poly(3, 2, 0.01), dense_poly(3, 2), 0:3)
 conforms(kernel_bspline(6, c(-2, 12), 2), dense_bspline(6, c(-2, 12)), 0:2)
-conforms(kernel_integrated(1.99, 2, 1), dense_integrated(1.99, 2, c(0, 10)), 0:1)
+conforms(
+  kernel_integrated(1.99, 2, 1), dense_integrated(1.99, 2, c(0, 10)), 0:1
+)
 conforms(kernel_integrated(1, 2, 1), dense_integrated(1, 2, c(0, 10)), 0:1)

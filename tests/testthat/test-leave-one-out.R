@@ -52,7 +52,8 @@ test_that("leave-one-out re-estimates coefficients, under each noise model", {
       )
       covariance <- dense_matern(2.5, 3)(x, x, 0, 0) +
         dense_noise(c(x), gp_hyper(fit), loo_data$error)
-      expected <- brute_force(loo_data$y, covariance, cbind(1, x, loo_data$wind))
+      terms <- cbind(1, x, loo_data$wind)
+      expected <- brute_force(loo_data$y, covariance, terms)
       expect_near(residuals(fit, type = "loo"), expected, 1e-8)
     }
   }

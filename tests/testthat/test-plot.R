@@ -79,7 +79,9 @@ test_that("the diagnostics show the whitened residuals' autocorrelation", {
   bars <- drawn(figure, "GeomCol")[[1]]
   expect_equal(bars$ymin + bars$ymax, expected)
   expect_match(drawn(figure, "GeomText")[[1]]$label[1], gp_hyper(fit)$noise[1])
-  expect_match(figure$labels$subtitle, "resolves changes over about .* units of x")
+  expect_match(
+    figure$labels$subtitle, "resolves changes over about .* units of x"
+  )
   expect_equal(length_text(3 * 86400, new_input(Sys.time(), "t")), "3 days")
 })
 

@@ -113,7 +113,7 @@ for_all("draws have the posterior's moments and limits", function(model, data) {
   expect_near(rowMeans(draws > 0), found$p.positive, 0.015)
 }, seeds = 101:112)
 
-for_all("derivatives are differences of the order below", function(model, data) {
+for_all("a derivative is the slope of the order below", function(model, data) {
   fit <- fit_model(model, data)
   step <- 1e-4
   above <- moments(fit, at + step, 0:1)$mean

@@ -2,7 +2,8 @@
 
 test_that("global sea level has correlated noise and a rate that climbs", {
   file <- shared_file("CSIRO_Recons_gmsl_yr_2015.txt")
-  fit <- gp_deriv(mm ~ year, read.table(file, col.names = c("year", "mm", "se")))
+  record <- read.table(file, col.names = c("year", "mm", "se"))
+  fit <- gp_deriv(mm ~ year, record)
   hyper <- gp_hyper(fit)
   expect_gt(sum(hyper$weight[hyper$noise != "white"]), 0.5)
   rate <- predict(fit, 1880:2010, deriv = 1)$estimate

@@ -107,7 +107,7 @@ test_that("partial and mixed derivatives of a surface match the reference", {
       diag(hyper$sigma2, 80), trend
     )
     expect_near(hyper$logLik, dense$logLik, 1e-6)
-    expect_posterior(predict(fit, at, deriv = orders), dense$predict(at, orders))
+    expect_posterior(predict(fit, at, orders), dense$predict(at, orders))
   }
 })
 

@@ -94,7 +94,8 @@ print_report <- function(results) {
   ar1 <- curves(own[own$noise == "ar1", ])
   smooth <- own[own$kind == "smooth", ]
   show("By size", summarise_by(curves(own), c("noise", "n")))
-  show("By truth", summarise_by(own[own$kind != "alarm", ], c("noise", "truth")))
+  trending <- own[own$kind != "alarm", ]
+  show("By truth", summarise_by(trending, c("noise", "truth")))
   show("Worst f' against gam, white noise", worst(white, white$ratio1))
   show("Worst f' against gamm", worst(ar1, ar1$ratio_gamm))
   show("Lowest coverage of f', smooth truths", worst(smooth, -smooth$cover1))

@@ -1,6 +1,7 @@
 # Times gpderiv and its peers, and rewrites inst/bench/results/speed-*.csv. From
 # the sources, on an idle machine with the package and its peers installed:
-#   GPDERIV_PYTHON=<python with celerite2> Rscript inst/bench/speed/run.R [parts]
+#   GPDERIV_PYTHON=<python with celerite2> \
+#     Rscript inst/bench/speed/run.R [parts]
 
 library(gpderiv)
 for (file in c("series.R", "methods.R", "workloads.R")) {
@@ -47,7 +48,8 @@ parts$kernels <- function() {
       against("Matern 5/2", five, c(FastGaSP = fastgasp), n)
     }),
     stack(c(1e3, 1e6), function(n) {
-      against("Matern 3/2", kernel_matern(1.5), c(celerite2 = celerite("fit")), n)
+      peer <- c(celerite2 = celerite("fit"))
+      against("Matern 3/2", kernel_matern(1.5), peer, n)
     }),
     against("Matern 5/2", five, c(km = kriging("matern5_2")), 1e3, series = 2),
     against("SE", kernel_se(), c(km = kriging("gauss")), 1e3, series = 2),

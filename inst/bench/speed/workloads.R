@@ -101,15 +101,16 @@ workloads$surface <- function() {
   )
 }
 
+questions <- alist(
+  predict(fit, grid, deriv = 0:2),
+  predict(fit, grid, deriv = 1, interval = "simultaneous"),
+  predict(fit, grid, deriv = 2, interval = "simultaneous"),
+  gp_draws(fit, grid), gp_cov(fit, grid), gp_average(fit, 0.2, 0.6),
+  gp_periods(fit), gp_peak(fit), gp_turns(fit), gp_contrast(pair, 1, 2, grid),
+  gp_hyper(fit), summary(fit), fitted(fit), print(autoplot(fit))
+)
+
 workloads$functions <- function() {
-  calls <- alist(
-    predict(fit, grid, deriv = 0:2),
-    predict(fit, grid, deriv = 1, interval = "simultaneous"),
-    predict(fit, grid, deriv = 2, interval = "simultaneous"),
-    gp_draws(fit, grid), gp_cov(fit, grid), gp_average(fit, 0.2, 0.6),
-    gp_periods(fit), gp_peak(fit), gp_turns(fit), gp_contrast(pair, 1, 2, grid),
-    gp_hyper(fit), summary(fit), fitted(fit), print(autoplot(fit))
-  )
   pdf(NULL)
   on.exit(dev.off())
   cases <- data.frame(n = c(1e3, 1e3, 1e6), rho = c(0, 0.6, 0))
@@ -119,10 +120,10 @@ workloads$functions <- function() {
     fits <- list(
       fit = gp_deriv(y ~ x, data), pair = gp_deriv(y ~ x | half, data)
     )
-    seconds <- vapply(calls, function(call) {
+    seconds <- vapply(questions, function(call) {
       timed(function() eval(call, fits))$seconds
     }, 0)
-    data.frame(call = as.character(calls), case, seconds, row.names = NULL)
+    data.frame(call = as.character(questions), case, seconds, row.names = NULL)
   })
 }
 
@@ -136,7 +137,7 @@ workloads$records <- function() {
   gauges <- c(Brest = 1, "San Francisco" = 10, "New York" = 12)
   tides <- read.csv(path("vlissingen_hourly_1976_1994.csv.gz"))
   tides <- data.frame(hour = seq_len(nrow(tides)), level = tides$level_cm)
-  periods <- c(12.4206, 12, 12.6583, 23.9345, 25.8193)
+  cycles <- ~ harmonics(hour, c(12.4206, 12, 12.6583, 23.9345, 25.8193), k = 4)
   rbind(
     stack(names(gauges), function(name) {
       gauge <- read_psmsl(path(paste0(gauges[[name]], ".rlrdata")))
@@ -145,10 +146,7 @@ workloads$records <- function() {
       })
     }),
     row("Vlissingen", function() {
-      gp_deriv(
-        level ~ hour, tides,
-        noise = "ar1", adjust = ~ harmonics(hour, periods, k = 4)
-      )
+      gp_deriv(level ~ hour, tides, noise = "ar1", adjust = cycles)
     })
   )
 }
