@@ -38,10 +38,10 @@
 #'
 #' | Ratio `r` | `s` | `a` | `b` |
 #' |:--|--:|--:|--:|
-#' | Length-scale over the range of x | 0.5 | 2 | 2.3 |
+#' | Length-scale over the range of x | 0.5 | 2 | 2 |
 #' | Variance of `g` over that of the noise | 10 | 0.4 | 0.1 |
-#' | Correlated over white noise variance | 4 | 1.5 | 0.5 |
-#' | AR(1) time scale over the mean spacing | 2.7 | 6 | 3 |
+#' | Correlated over white noise variance | 3 | 1.5 | 0.5 |
+#' | AR(1) time scale over the mean spacing | 2.4 | 6 | 3 |
 #' | `2d / (1 - 2d)` | 1 | 2 | 2 |
 #' | `sigma2` over the mean square of `se` | 1 | 0.5 | 0.25 |
 #'

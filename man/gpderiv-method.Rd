@@ -40,10 +40,10 @@ intervals are its quantiles. Nothing is random.
 Each default prior is a beta prime law on a ratio without units: the density
 of \code{log(r)} is proportional to \code{(r / s)^a / (1 + r / s)^(a + b)}.\tabular{lrrr}{
    Ratio \code{r} \tab \code{s} \tab \code{a} \tab \code{b} \cr
-   Length-scale over the range of x \tab 0.5 \tab 2 \tab 2.3 \cr
+   Length-scale over the range of x \tab 0.5 \tab 2 \tab 2 \cr
    Variance of \code{g} over that of the noise \tab 10 \tab 0.4 \tab 0.1 \cr
-   Correlated over white noise variance \tab 4 \tab 1.5 \tab 0.5 \cr
-   AR(1) time scale over the mean spacing \tab 2.7 \tab 6 \tab 3 \cr
+   Correlated over white noise variance \tab 3 \tab 1.5 \tab 0.5 \cr
+   AR(1) time scale over the mean spacing \tab 2.4 \tab 6 \tab 3 \cr
    \verb{2d / (1 - 2d)} \tab 1 \tab 2 \tab 2 \cr
    \code{sigma2} over the mean square of \code{se} \tab 1 \tab 0.5 \tab 0.25 \cr
 }

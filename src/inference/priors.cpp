@@ -40,8 +40,8 @@ const BetaPrime kExtraNoisePrior(1, 0.5, 0.25);
 // The next three keep correlated noise apart from white, so that the evidence
 // can tell them apart: correlated over white variance, the time scale over the
 // mean spacing, and 2 d / (1 - 2 d).
-const BetaPrime kSharePrior(4, 1.5, 0.5);
-const BetaPrime kTimescalePrior(2.7, 6, 3);
+const BetaPrime kSharePrior(3, 1.5, 0.5);
+const BetaPrime kTimescalePrior(2.4, 6, 3);
 const BetaPrime kMemoryPrior(1, 2, 2);
 
 // The log density of log(value).
