@@ -114,7 +114,7 @@ void Candidate::follow(const Candidate& leader) {
       !leader.space_.has(Space::Role::kLength))
     return;
   for (const Peak& peak : leader.peaks_) {
-    hints_.push_back(leader.space_.setting(leader.space_.clamp(peak.at)));
+    hints_.push_back(leader.setting_at(peak));
   }
 }
 
@@ -219,7 +219,7 @@ std::vector<Index> Candidate::uncertain_axes(const Peak& peak) const {
   constexpr double kPlenty = 3000;
   std::vector<Index> axes;
   if (peaks_.size() == 1 && df * context_.model.tol > 20) return axes;
-  const double memory = space_.setting(space_.clamp(peak.at)).memory;
+  const double memory = setting_at(peak).memory;
   const bool noise_is_known = context_.rows > kPlenty &&
                               kind() != NoiseKind::kLongMemory &&
                               memory * kPlenty < context_.scales.extent[0];

@@ -42,6 +42,8 @@ class Candidate {
   const Ground& ground() const { return ground_; }
   std::shared_ptr<const Series> support() const;
   int parameters() const;
+  // The highest that the search found.
+  Setting peak() const { return setting_at(peaks_.front()); }
 
   // For "eb", the likelihood less a charge for each parameter of the noise.
   double log_evidence = -kInfinity;
@@ -60,6 +62,9 @@ class Candidate {
   Objective quick(int level, bool bayes) const;
   void set_adjust_aside();
   bool confirm(Peak& peak);
+  Setting setting_at(const Peak& peak) const {
+    return space_.setting(space_.clamp(peak.at));
+  }
   double reduction_error(const Setting& setting, int level) const;
   int level_for(const Objective::Points& points, int from, int to) const;
   int start_level() const;

@@ -138,7 +138,10 @@ class Contest {
     search_entered();
     const double log_odds = trial_->log_evidence - leading(kWhite);
     trial_.reset();
-    return kAr1OverWhite(log_odds) > 0;
+    // Bins cannot tell noise from a curve that turns within a few of them.
+    const double length = entered_.at({kWhite, 0})->peak().lengthscale[0];
+    return kAr1OverWhite(log_odds) > 0 ||
+           length < 2 * data_->width(data_->start());
   }
 
   std::unique_ptr<Candidate> make(NoiseKind kind, std::size_t kernel,

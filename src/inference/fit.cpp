@@ -9,6 +9,12 @@
 namespace gpderiv {
 namespace {
 
+// The prior variance of the rate, up to a factor.
+double roughness(const Node& node) {
+  const Setting& setting = node.evaluation.setting;
+  return setting.variance / square(setting.lengthscale.minCoeff());
+}
+
 class Builder {
  public:
   Builder(const Context& context, const std::vector<Engine>& engines,
@@ -30,8 +36,11 @@ class Builder {
     rank();
     double log_total = -kInfinity;
     for (const Entry& entry : entries_) {
-      if (!entry.candidate->nodes.empty())
-        log_total = log_sum(log_total, entry.log_weight());
+      if (entry.candidate->nodes.empty()) continue;
+      if (log_total == -kInfinity) {
+        usual_roughness_ = roughness(entry.candidate->nodes[0][0]);
+      }
+      log_total = log_sum(log_total, entry.log_weight());
     }
     for (const Entry& entry : entries_) {
       fit_.posterior.optima.push_back(
@@ -96,24 +105,33 @@ class Builder {
   }
 
   // A node of negligible weight gives it to its peak, and such a peak is left
-  // out. Returns the weight that was added.
+  // out. One far rougher than the leading peak can widen the rate's sd despite
+  // its weight, so it counts for more. Returns the weight that was added.
   double add_nodes(const Entry& entry, double log_total) {
     const double negligible = context_.model.tol / 100;
     const double negligible_peak = negligible / 3;
     const auto weight_of = [&](const Node& node) {
       return std::exp(node.log_weight + entry.log_prior - log_total);
     };
+    const auto stake_of = [&](const Node& node) {
+      return weight_of(node) *
+             std::max(1.0, roughness(node) / usual_roughness_);
+    };
     std::vector<Component>& components = fit_.posterior.components;
     double added = 0;
     for (const std::vector<Node>& nodes : entry.candidate->nodes) {
       double sum = 0;
-      for (const Node& node : nodes) sum += weight_of(node);
-      if (!(sum > negligible_peak) || nodes.front().log_weight == -kInfinity)
+      double stake = 0;
+      for (const Node& node : nodes) {
+        sum += weight_of(node);
+        stake += stake_of(node);
+      }
+      if (!(stake > negligible_peak) || nodes.front().log_weight == -kInfinity)
         continue;
       added += sum;
       const std::size_t peak = components.size();
       for (const Node& node : nodes) {
-        if (components.size() > peak && weight_of(node) <= negligible) {
+        if (components.size() > peak && stake_of(node) <= negligible) {
           components[peak].weight += weight_of(node);
           continue;
         }
@@ -170,6 +188,7 @@ class Builder {
   const std::vector<Engine>& engines_;
   std::vector<Entry> entries_;
   Fit fit_;
+  double usual_roughness_ = 0;
 };
 
 }  // namespace
