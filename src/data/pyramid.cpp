@@ -150,8 +150,10 @@ int Pyramid::start() {
   if (start_) return *start_;
   int level = slow_start();
   double score = serial_score();
-  const int finest = score > kSignificant ? level_holding(kLeastBinPoints) : 0;
-  while (score > kSignificant && level < kExact) {
+  // In a short series a weaker sign can matter, and looking closer is cheap.
+  const double enough = exact().size() < 1000 ? 2 : kSignificant;
+  const int finest = score > enough ? level_holding(kLeastBinPoints) : 0;
+  while (score > enough && level < kExact) {
     level += 2;
     if (level > finest) level = kExact;
     score = level < kExact ? score_at(level) : 0;

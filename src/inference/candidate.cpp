@@ -68,6 +68,13 @@ std::shared_ptr<const Series> Candidate::support() const {
   return ground_.pyramid->at(level_).series;
 }
 
+double Candidate::lost_at(int level) const {
+  const Peak& best = peaks_.front();
+  return level < level_
+             ? best.value - objective(level, bayes_).values({best.at})[0]
+             : 0;
+}
+
 int Candidate::noise_parameters() const {
   return kind() == NoiseKind::kAr1 || kind() == NoiseKind::kLongMemory ? 2 : 0;
 }
@@ -124,21 +131,17 @@ Peak Candidate::best_of(const Objective::Points& points, int level) const {
   return {points[best - values.begin()], *best, Matrix()};
 }
 
-std::vector<Peak> Candidate::scan() const {
-  if (space_.size() == 0) return {Peak()};
+// The best point of each row, from the smoothest f to the roughest.
+std::vector<Peak> Candidate::scan(const std::vector<Setting>& noises) const {
   const int finest = start_level();
-  std::vector<Peak> starts;
-  for (const Setting& hint : hints_) {
-    starts.push_back(best_of(points_about(space_, hint), finest));
-  }
-  if (!starts.empty()) return starts;
   const Series& series = *ground_.pyramid->at(finest).series;
   const double spacing =
       std::max(context_.scales.spacing,
                context_.scales.extent[0] / static_cast<double>(series.size()));
   std::vector<Peak> bests;
   int level = 0;
-  for (const Objective::Points& row : scan_rows(context_, space_, spacing)) {
+  for (const Objective::Points& row :
+       scan_rows(context_, space_, noises, spacing)) {
     level = level_for(row, level, finest);
     try {
       bests.push_back(best_of(row, level));
@@ -146,6 +149,40 @@ std::vector<Peak> Candidate::scan() const {
       // A rougher f may be banded; one that is needed fails in the climb.
       if (bests.empty()) throw;
     }
+  }
+  return bests;
+}
+
+// A long series judges a guess at correlated noise so harshly that a rough f,
+// standing in for part of the noise, can win the scan. So the noise is fitted
+// beside a smooth f, and the scan is repeated with what that gives.
+std::vector<Peak> Candidate::rescan(const std::vector<Peak>& bests) const {
+  constexpr double kLooseTolerance = 0.5;
+  const auto smooth_rows =
+      std::min<std::ptrdiff_t>(3, bests.end() - bests.begin());
+  const auto smoothest =
+      std::min_element(bests.begin(), bests.begin() + smooth_rows, higher);
+  const Objective posterior = quick(start_level(), bayes_);
+  const Peak smooth = climb(posterior, *smoothest, kLooseTolerance);
+  const Setting fitted = posterior.evaluate({smooth.at})[0].setting;
+  std::vector<Peak> again =
+      scan(noise_variants(context_.scales, kind(), fitted));
+  again.insert(again.begin(), smooth);
+  return again;
+}
+
+std::vector<Peak> Candidate::find_starts() const {
+  constexpr double kLongSeries = 400;
+  if (space_.size() == 0) return {Peak()};
+  std::vector<Peak> starts;
+  for (const Setting& hint : hints_) {
+    starts.push_back(best_of(points_about(space_, hint), start_level()));
+  }
+  if (!starts.empty()) return starts;
+  std::vector<Peak> bests = scan(noise_guesses(context_.scales, kind()));
+  if (engine_.kernel && space_.has(Space::Role::kMemory) &&
+      ground_.level == Pyramid::kExact && context_.rows > kLongSeries) {
+    bests = rescan(bests);
   }
   for (std::size_t i = 0; i < bests.size(); ++i) {
     if ((i == 0 || higher(bests[i], bests[i - 1])) &&
@@ -180,7 +217,7 @@ Peak Candidate::refine(Peak peak, int& level) {
 void Candidate::search() {
   set_adjust_aside();
   std::vector<std::pair<Peak, int>> found;
-  for (const Peak& start : scan()) {
+  for (const Peak& start : find_starts()) {
     int level =
         space_.size() == 0 ? 0 : level_for({start.at}, 0, start_level());
     const Peak peak = refine(start, level);

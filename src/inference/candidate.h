@@ -42,6 +42,8 @@ class Candidate {
   const Ground& ground() const { return ground_; }
   std::shared_ptr<const Series> support() const;
   int parameters() const;
+  // What the highest peak's likelihood loses on the data of a coarser level.
+  double lost_at(int level) const;
   // The highest that the search found.
   Setting peak() const { return setting_at(peaks_.front()); }
 
@@ -69,7 +71,9 @@ class Candidate {
   int level_for(const Objective::Points& points, int from, int to) const;
   int start_level() const;
   Peak best_of(const Objective::Points& points, int level) const;
-  std::vector<Peak> scan() const;
+  std::vector<Peak> scan(const std::vector<Setting>& noises) const;
+  std::vector<Peak> rescan(const std::vector<Peak>& bests) const;
+  std::vector<Peak> find_starts() const;
   Peak refine(Peak peak, int& level);
   int noise_parameters() const;
   std::vector<Index> uncertain_axes(const Peak& peak) const;

@@ -138,10 +138,12 @@ class Contest {
     search_entered();
     const double log_odds = trial_->log_evidence - leading(kWhite);
     trial_.reset();
-    // Bins cannot tell noise from a curve that turns within a few of them.
-    const double length = entered_.at({kWhite, 0})->peak().lengthscale[0];
+    // Bins cannot judge if they hide some of the curve, or it turns within a
+    // few.
+    const Candidate& white = *entered_.at({kWhite, 0});
     return kAr1OverWhite(log_odds) > 0 ||
-           length < 2 * data_->width(data_->start());
+           std::abs(white.lost_at(data_->start())) > 0.5 ||
+           white.peak().lengthscale[0] < 2 * data_->width(data_->start());
   }
 
   std::unique_ptr<Candidate> make(NoiseKind kind, std::size_t kernel,

@@ -7,7 +7,8 @@ namespace {
 
 constexpr double kTotal = Scales::kTotal;
 
-// Guesses at the noise, from the variance of y about its neighbours.
+}  // namespace
+
 std::vector<Setting> noise_guesses(const Scales& scales, NoiseKind kind) {
   const double rough = std::max(scales.rough - scales.known, scales.rough / 10);
   const auto guess = [&](double sigma2, double share, double memory) {
@@ -24,12 +25,28 @@ std::vector<Setting> noise_guesses(const Scales& scales, NoiseKind kind) {
           guess(kTotal, all, std::sqrt(scales.spacing * scales.extent[0]))};
 }
 
-}  // namespace
+// Neighbouring rows fix the white part, and the correlated part's variance over
+// its time scale, whatever slow signal the noise has swallowed.
+std::vector<Setting> noise_variants(const Scales& scales, NoiseKind kind,
+                                    const Setting& fitted) {
+  std::vector<Setting> variants{fitted};
+  while (kind == NoiseKind::kAr1 && variants.size() < 4 &&
+         variants.back().memory > 4 * scales.spacing) {
+    Setting next = variants.back();
+    const double correlated = next.sigma2 * next.share / 4;
+    next.sigma2 = next.sigma2 * (1 - next.share) + correlated;
+    next.share = correlated / next.sigma2;
+    next.memory /= 4;
+    variants.push_back(next);
+  }
+  return variants;
+}
 
 std::vector<Objective::Points> scan_rows(const Context& context,
-                                         const Space& space, double spacing) {
+                                         const Space& space,
+                                         const std::vector<Setting>& noises,
+                                         double spacing) {
   const Scales& scales = context.scales;
-  const std::vector<Setting> noises = noise_guesses(scales, space.kind());
   std::vector<Objective::Points> rows;
   const auto add_row = [&](double length,
                            const std::vector<double>& variances) {
