@@ -68,13 +68,6 @@ std::shared_ptr<const Series> Candidate::support() const {
   return ground_.pyramid->at(level_).series;
 }
 
-double Candidate::lost_at(int level) const {
-  const Peak& best = peaks_.front();
-  return level < level_
-             ? best.value - objective(level, bayes_).values({best.at})[0]
-             : 0;
-}
-
 int Candidate::noise_parameters() const {
   return kind() == NoiseKind::kAr1 || kind() == NoiseKind::kLongMemory ? 2 : 0;
 }

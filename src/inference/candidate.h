@@ -42,8 +42,7 @@ class Candidate {
   const Ground& ground() const { return ground_; }
   std::shared_ptr<const Series> support() const;
   int parameters() const;
-  // What the highest peak's likelihood loses on the data of a coarser level.
-  double lost_at(int level) const;
+
   // The highest that the search found.
   Setting peak() const { return setting_at(peaks_.front()); }
 

@@ -133,17 +133,17 @@ class Contest {
   }
 
   bool may_correlate_between_bins() {
+    // How far short, in log units, the evidence on bins can fall.
+    constexpr double kTrialError = 2.4;
     if (grounds_[kWhite].noise) return false;
     trial_ = make(kAr1, 0, {data_, data_->start()});
     search_entered();
     const double log_odds = trial_->log_evidence - leading(kWhite);
     trial_.reset();
-    // Bins cannot judge if they hide some of the curve, or it turns within a
-    // few.
-    const Candidate& white = *entered_.at({kWhite, 0});
-    return kAr1OverWhite(log_odds) > 0 ||
-           std::abs(white.lost_at(data_->start())) > 0.5 ||
-           white.peak().lengthscale[0] < 2 * data_->width(data_->start());
+    // Bins cannot judge a curve that turns within a few of them.
+    const double length = entered_.at({kWhite, 0})->peak().lengthscale[0];
+    return kAr1OverWhite(log_odds + kTrialError) > 0 ||
+           length < 2 * data_->width(data_->start());
   }
 
   std::unique_ptr<Candidate> make(NoiseKind kind, std::size_t kernel,

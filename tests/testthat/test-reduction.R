@@ -62,6 +62,18 @@ test_that("the default finds AR(1) noise in a long series", {
   expect_lt(max(abs(rate$estimate - 6 * cos(6 * rate$x)) / rate$std.error), 3)
 })
 
+test_that("a rough curve does not stand in for strong AR(1) noise", {
+  withr::local_seed(1)
+  x <- 1:4000 / 4000
+  for (cycles in c(1, 6, 24)) {
+    curve <- function(x) sin(2 * pi * cycles * x)
+    data <- hard_case(x, curve, function(x) 0.3 * ar1_noise(x, 0.9))[[2]]
+    rate <- predict(gp_deriv(y ~ x, data), 0:200 / 200, deriv = 1)
+    misfit <- rate$estimate / (2 * pi * cycles) - cos(2 * pi * cycles * rate$x)
+    expect_lt(sqrt(mean(misfit^2)), 0.3)
+  }
+})
+
 test_that("many adjust terms can wait until the peak is found", {
   skip_on_cran()
   withr::local_seed(1)
