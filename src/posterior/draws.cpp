@@ -15,6 +15,7 @@ using host::Use;
 // The components that were drawn, and the draws that each is to make.
 struct Allotment {
   std::vector<Component> components;
+  std::vector<Index> places;  // In the posterior.
   std::vector<std::vector<Index>> draws;
 };
 
@@ -33,6 +34,7 @@ Allotment allot(const Posterior& posterior, Index count, Normals& normals) {
   Allotment allotment;
   for (auto& [index, draws] : chosen) {
     allotment.components.push_back(posterior.components[index]);
+    allotment.places.push_back(index);
     allotment.draws.push_back(std::move(draws));
   }
   return allotment;
@@ -62,6 +64,7 @@ void for_each_block(const Posterior& posterior, const Query& query, Index count,
     const Assembly::Linear linear = assembly.complete(component, joint.means());
     const Matrix loadings = linear.loadings / posterior.standard.unit;
     const auto all = static_cast<Index>(draws.size());
+    normals.begin(allotment.places[index]);
     for (Index first = 0; first < all; first += block_size) {
       checkpoint();
       const Index size = std::min(block_size, all - first);

@@ -11,13 +11,18 @@ namespace gpderiv {
 // repeat exactly. Different streams are independent.
 class FixedNormals final : public Normals {
  public:
-  explicit FixedNormals(unsigned stream) : generator_(stream) {}
+  explicit FixedNormals(unsigned stream)
+      : stream_(stream), generator_(stream) {}
 
   Matrix take(Index rows, Index columns) override;
   double chi_squared(double dof) override;
   double uniform() override;
+  void begin(Index component) override {
+    generator_.seed(stream_ + ((component + 1ULL) << 32U));
+  }
 
  private:
+  unsigned stream_;
   std::mt19937_64 generator_;
 };
 

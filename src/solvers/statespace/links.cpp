@@ -21,12 +21,14 @@ Matrix lane_matrix(const Lanes* rows, Index states, int lane) {
   return result;
 }
 
-// Without pivoting, draws change as little as the covariance does. The
-// variances are raised by one part in 1e11, to outweigh rounding.
+// Without pivoting, draws change as little as the covariance does. The high
+// orders go first, since over a short step the low ones are mostly rounding.
+// The variances are raised by one part in 1e11, to outweigh that.
 Matrix small_root(Matrix covariance) {
   covariance.diagonal() = covariance.diagonal().array() * (1 + 1e-11) + 1e-280;
+  covariance.reverseInPlace();
   factorise(covariance);
-  return covariance;
+  return covariance.reverse();
 }
 
 class Chain final : public Joint {
