@@ -118,6 +118,10 @@ void Candidate::follow(const Candidate& leader) {
   }
 }
 
+void Candidate::give_up_below(double log_evidence) {
+  least_useful_ = log_evidence - 2 * kHopeless;
+}
+
 Peak Candidate::best_of(const Objective::Points& points, int level) const {
   const std::vector<double> values = quick(level, bayes_).values(points);
   const auto best = std::max_element(values.begin(), values.end());
@@ -147,8 +151,21 @@ std::vector<Peak> Candidate::scan(const std::vector<Setting>& noises) const {
 }
 
 // A long series judges a guess at correlated noise so harshly that a rough f,
-// standing in for part of the noise, can win the scan. So the noise is fitted
-// beside a smooth f, and the scan is repeated with what that gives.
+// standing in for part of the noise, can win the scan, or noise that has
+// swallowed f. A smooth f beside the weakest correlation is neither.
+bool Candidate::may_mislead(const std::vector<Peak>& bests) const {
+  constexpr double kLongSeries = 400;
+  if (!engine_.kernel || !space_.has(Space::Role::kMemory) ||
+      ground_.level != Pyramid::kExact || context_.rows < kLongSeries) {
+    return false;
+  }
+  const Setting best =
+      setting_at(*std::min_element(bests.begin(), bests.end(), higher));
+  return best.share > 0.5 || !space_.has(Space::Role::kLength) ||
+         best.lengthscale[0] < 30 * context_.scales.spacing;
+}
+
+// Fits the noise beside a smooth f, and scans again with what that gives.
 std::vector<Peak> Candidate::rescan(const std::vector<Peak>& bests) const {
   constexpr double kLooseTolerance = 0.5;
   const auto smooth_rows =
@@ -156,7 +173,9 @@ std::vector<Peak> Candidate::rescan(const std::vector<Peak>& bests) const {
   const auto smoothest =
       std::min_element(bests.begin(), bests.begin() + smooth_rows, higher);
   const Objective posterior = quick(start_level(), bayes_);
-  const Peak smooth = climb(posterior, *smoothest, kLooseTolerance);
+  const Peak smooth =
+      climb(posterior, *smoothest, kLooseTolerance, least_useful_);
+  if (smooth.value < least_useful_) return {smooth};
   const Setting fitted = posterior.evaluate({smooth.at})[0].setting;
   std::vector<Peak> again =
       scan(noise_variants(context_.scales, kind(), fitted));
@@ -165,7 +184,6 @@ std::vector<Peak> Candidate::rescan(const std::vector<Peak>& bests) const {
 }
 
 std::vector<Peak> Candidate::find_starts() const {
-  constexpr double kLongSeries = 400;
   if (space_.size() == 0) return {Peak()};
   std::vector<Peak> starts;
   for (const Setting& hint : hints_) {
@@ -173,10 +191,7 @@ std::vector<Peak> Candidate::find_starts() const {
   }
   if (!starts.empty()) return starts;
   std::vector<Peak> bests = scan(noise_guesses(context_.scales, kind()));
-  if (engine_.kernel && space_.has(Space::Role::kMemory) &&
-      ground_.level == Pyramid::kExact && context_.rows > kLongSeries) {
-    bests = rescan(bests);
-  }
+  if (may_mislead(bests)) bests = rescan(bests);
   for (std::size_t i = 0; i < bests.size(); ++i) {
     if ((i == 0 || higher(bests[i], bests[i - 1])) &&
         (i + 1 == bests.size() || !higher(bests[i + 1], bests[i]))) {
@@ -197,7 +212,7 @@ std::vector<Peak> Candidate::find_starts() const {
 Peak Candidate::refine(Peak peak, int& level) {
   for (int reached = -1; reached != level;) {
     reached = level;
-    peak = climb(quick(level, bayes_), peak, kPeakTolerance);
+    peak = climb(quick(level, bayes_), peak, kPeakTolerance, least_useful_);
     if (lean_ && !confirm(peak)) {
       lean_.reset();
       reached = -1;

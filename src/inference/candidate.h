@@ -32,6 +32,8 @@ class Candidate {
   // Has the search start from the peaks that another kernel found with the same
   // noise, if both have a length-scale.
   void follow(const Candidate& leader);
+  // Lets the search stop once this evidence is plainly out of reach.
+  void give_up_below(double log_evidence);
   // Finds the peaks, and a first value of the evidence.
   void search();
   // Finds the empirical-Bayes optimum and, if `averaged`, the nodes.
@@ -71,6 +73,7 @@ class Candidate {
   int start_level() const;
   Peak best_of(const Objective::Points& points, int level) const;
   std::vector<Peak> scan(const std::vector<Setting>& noises) const;
+  bool may_mislead(const std::vector<Peak>& bests) const;
   std::vector<Peak> rescan(const std::vector<Peak>& bests) const;
   std::vector<Peak> find_starts() const;
   Peak refine(Peak peak, int& level);
@@ -85,6 +88,7 @@ class Candidate {
   Space space_;
   bool bayes_;
   int level_ = 0;
+  double least_useful_ = -kInfinity;  // Of a peak's value.
   std::optional<Series> lean_;
   std::vector<Setting> hints_;
   std::vector<Peak> peaks_;

@@ -105,7 +105,8 @@ void search_line(const Objective& objective, const Point& step, Peak& peak) {
 
 }  // namespace
 
-Peak climb(const Objective& objective, Peak start, double tolerance) {
+Peak climb(const Objective& objective, Peak start, double tolerance,
+           double least_useful) {
   constexpr int kMostSteps = 80;
   constexpr double kTrustedStep = 0.4;
   Peak peak = std::move(start);
@@ -115,6 +116,7 @@ Peak climb(const Objective& objective, Peak start, double tolerance) {
     if (!gradient) break;
     const Point step = newton_step(objective, peak, *gradient);
     const double gain = gradient->dot(step) / 2;
+    if (steps > 0 && peak.value + 5 * gain < least_useful) break;
     if (gain < tolerance) {
       const Point end = peak.at + step;
       if (step.norm() < kTrustedStep && within(objective, end) == end) {

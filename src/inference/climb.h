@@ -14,7 +14,8 @@ struct Peak {
 };
 
 // Climbs until a step would gain less than `tolerance`.
-Peak climb(const Objective& objective, Peak start, double tolerance);
+Peak climb(const Objective& objective, Peak start, double tolerance,
+           double least_useful = -kInfinity);
 
 }  // namespace gpderiv
 

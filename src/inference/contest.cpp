@@ -127,6 +127,10 @@ class Contest {
     if (!is_open(kLongMemory)) return;
     for (std::size_t k = 1; k < engines_.size(); ++k) enter(kAr1, k);
     enter(kLongMemory, 0);
+    if (screening_) {
+      entered_.at({kLongMemory, 0})
+          ->give_up_below(leading(kAr1) + std::log(kMemoryOverAr1.shut));
+    }
     search_entered();
     priors_[kLongMemory] *=
         kMemoryOverAr1(leading(kLongMemory) - leading(kAr1));
@@ -170,8 +174,8 @@ class Contest {
   template <class Work>
   void run_each(std::vector<Candidate*> candidates, const Work& work) {
     const auto cost = [](const Candidate* candidate) {
-      return std::make_pair(candidate->engine().kernel->smoothness(),
-                            candidate->kind());
+      return std::make_pair(candidate->kind(),
+                            candidate->engine().kernel->smoothness());
     };
     std::stable_sort(candidates.begin(), candidates.end(),
                      [&](auto* a, auto* b) { return cost(a) > cost(b); });

@@ -130,7 +130,7 @@ Marginal Mixture::summarise_one(const Slice& slice) const {
 }
 
 std::vector<Marginal> Mixture::summarise(const Moments& moments) const {
-  constexpr Index kPerTask = 1024;
+  constexpr Index kPerTask = 100;
   const Index count = moments.means.cols();
   std::vector<Marginal> marginals(count);
   for_each_task(
