@@ -13,7 +13,8 @@ struct Peak {
   Matrix curvature;  // Minus the Hessian; empty if not yet known.
 };
 
-// Climbs until a step would gain less than `tolerance`.
+// Climbs until a step would gain less than `tolerance`, or the value
+// `least_useful` is plainly out of reach.
 Peak climb(const Objective& objective, Peak start, double tolerance,
            double least_useful = -kInfinity);
 

@@ -81,7 +81,7 @@ class Contest {
   // Correlation that scores less than this cannot pay for its two parameters.
   bool looks_correlated() {
     const double enough =
-        std::sqrt(std::log(std::max(context_.rows / 10, 1.0)) / 2);
+        std::sqrt(std::log(std::max(context_.rows / 50, 1.0)));
     const bool weighted = freezer_ && is_long(kWhite);
     return (weighted ? freezer_->serial_score() : data_->serial_score()) >
            enough;

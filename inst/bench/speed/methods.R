@@ -53,7 +53,8 @@ fastgasp <- function(data) {
     control = list(fnscale = -1)
   )
   sides <- FastGaSP::predict(
-    best$par, object = model, testing_input = c(rbind(grid - 1e-4, grid + 1e-4))
+    param = best$par, object = model,
+    testing_input = c(rbind(grid - 1e-4, grid + 1e-4))
   )
   c(diff(matrix(sides@mean, 2))) / 2e-4
 }

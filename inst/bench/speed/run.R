@@ -4,6 +4,8 @@
 #     Rscript inst/bench/speed/run.R [parts]
 
 library(gpderiv)
+# Loaded now, so that no timing includes it.
+invisible(lapply(c("mgcv", "FastGaSP", "DiceKriging"), loadNamespace))
 for (file in c("series.R", "methods.R", "workloads.R")) {
   source(file.path("inst/bench/speed", file))
 }
