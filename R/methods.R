@@ -148,7 +148,34 @@ data_query <- function(series) {
 #' @inheritParams data_query
 #' @noRd
 series_fitted <- function(fit, series) {
+  curve <- interpolated_curve(fit, series)
+  if (!is.null(curve)) {
+    return(curve(series$data$x) + adjust_effect(series))
+  }
   cpp_marginals(
     series$posterior, data_query(series), NA_real_, NULL, fit$control$threads
   )$estimate
+}
+
+#' The posterior mean of f as a spline, for a series with far more rows than its
+#' curve has features
+#' @inheritParams series_fitted
+#' @return A function of x, or NULL if it would save little or miss `tol`.
+#' @noRd
+interpolated_curve <- function(fit, series) {
+  rows <- length(series$data$y)
+  if (length(fit$inputs) > 1L || rows < 2e4) {
+    return(NULL)
+  }
+  grid <- series_grid(series, density = 8)
+  if (rows < 4 * length(grid)) {
+    return(NULL)
+  }
+  curve <- series_marginals(fit, series, grid, 0L)
+  odd <- c(TRUE, FALSE)
+  coarse <- stats::splinefun(grid[odd], curve$estimate[odd])
+  allowed <- fit$control$tol / 100 * curve$std.error
+  if (all(abs(coarse(grid) - curve$estimate) < allowed)) {
+    stats::splinefun(grid, curve$estimate)
+  }
 }

@@ -14,7 +14,9 @@ results <- run_settings(
     x <- seq(0, 10, length.out = n)
     data <- data.frame(x, y = x * sin(x) / 10 + sigma * rnorm(n))
     fits <- paper_fits(data, lambda = NULL, boundary = c(0, 10))
-    fits$Integrated <- paper_fit(kernel_integrated(power = 1.99), data)
+    integrated <- kernel_integrated(power = 1.99)
+    fits$Integrated <- paper_fit(integrated, data, method = "bayes")
+    fits$"Integrated, plug-in" <- paper_fit(integrated, data)
 
     # The Bayesian Matern fit keeps the order that leave-one-out chose.
     chosen <- gp_hyper(fits$Matern)$kernel[1]

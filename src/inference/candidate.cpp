@@ -15,6 +15,8 @@ constexpr double kHopeless = 7;
 constexpr double kPeakTolerance = 1e-4;
 constexpr double kReportTolerance = 5e-3;
 constexpr double kOptimumTolerance = 1e-6;
+// The same for a guide to the search, or a costly candidate of no weight.
+constexpr double kLooseTolerance = 0.5;
 
 bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }
 
@@ -167,7 +169,6 @@ bool Candidate::may_mislead(const std::vector<Peak>& bests) const {
 
 // Fits the noise beside a smooth f, and scans again with what that gives.
 std::vector<Peak> Candidate::rescan(const std::vector<Peak>& bests) const {
-  constexpr double kLooseTolerance = 0.5;
   const auto smooth_rows =
       std::min<std::ptrdiff_t>(3, bests.end() - bests.begin());
   const auto smoothest =
@@ -249,7 +250,7 @@ void Candidate::search() {
   if (!ground_.level && ground_.pyramid->exact().size() <= cheap) {
     level_ = Pyramid::kExact;
   }
-  if (!bayes_) return maximise();
+  if (!bayes_) return maximise(kOptimumTolerance);
   if (space_.size() == 0)
     peaks_[0].value = objective(level_, true).values({Point()})[0];
   for (const Peak& peak : peaks_) {
@@ -306,12 +307,12 @@ void Candidate::average() {
   }
 }
 
-void Candidate::maximise() {
+void Candidate::maximise(double tolerance) {
   constexpr double kChargePerParameter = 1.5;
   const Objective likelihood = quick(level_, false);
   Peak peak = peaks_.front();
   peak.at = space_.clamp(objective(level_, bayes_).fold(peak.at));
-  peak = climb(likelihood, peak, bayes_ ? kReportTolerance : kOptimumTolerance);
+  peak = climb(likelihood, peak, tolerance);
   const std::optional<Point> noiseless = space_.without_noise(peak.at);
   if (noiseless &&
       likelihood.values({*noiseless})[0] > peak.value - kOptimumTolerance) {
@@ -326,7 +327,9 @@ void Candidate::maximise() {
 
 void Candidate::finish(bool averaged) {
   if (!bayes_) return;
-  maximise();
+  constexpr double kLongSeries = 1e4;
+  const bool idle = !averaged && engine_.kernel && context_.rows > kLongSeries;
+  maximise(idle ? kLooseTolerance : kReportTolerance);
   if (averaged) average();
 }
 

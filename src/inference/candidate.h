@@ -80,7 +80,7 @@ class Candidate {
   int noise_parameters() const;
   std::vector<Index> uncertain_axes(const Peak& peak) const;
   void average();
-  void maximise();
+  void maximise(double tolerance);
 
   const Context& context_;
   const Engine& engine_;

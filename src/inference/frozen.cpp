@@ -66,6 +66,19 @@ std::unique_ptr<Candidate> fit_noise(const Context& context,
   return fit;
 }
 
+// The score for correlation that the fitted noise leaves in its innovations.
+double misfit_score(const Context& context, const Series& response,
+                    const Hyper& noise, double width) {
+  const Precision precision = Engine().solver->precision(response, noise);
+  const Series innovations{
+      response.x,     precision.innovations.rightCols(1).transpose(),
+      Vector(),       Vector(),
+      response.trend, response.remainder};
+  return serial_scores(innovations, width, Vector::Ones(1),
+                       context.scales.spacing, width)
+      .either;
+}
+
 Series fold_in(const Series& data, const Series& residuals,
                const Precision& precision, const Whitened& whitened,
                double white) {
@@ -166,26 +179,18 @@ std::optional<Ground> Freezer::freeze(NoiseKind kind) {
       hidden > context_.model.tol) {
     return {};
   }
-  const Precision precision = alone.solver->precision(rest, best.hyper);
-  if (!precision.solved.allFinite() || precision.solved.col(0).minCoeff() <= 0)
-    return {};
   if (kind == NoiseKind::kAr1) {
-    const Series innovations{
-        rest.x,
-        precision.innovations.rightCols(response.size()).transpose(),
-        Vector(),
-        Vector(),
-        rest.trend,
-        rest.remainder};
-    if (serial_scores(innovations, width, response, context_.scales.spacing,
-                      width)
-            .either > kMisfitScore) {
+    if (misfit_score(context_, ground.pyramid->exact(), best.hyper, width) >
+        kMisfitScore) {
       return {};
     }
     gain_ = best.log_likelihood -
             fit_noise(context_, alone, NoiseKind::kWhite, ground)
                 ->optimum.log_likelihood;
   }
+  const Precision precision = alone.solver->precision(rest, best.hyper);
+  if (!precision.solved.allFinite() || precision.solved.col(0).minCoeff() <= 0)
+    return {};
   Ground frozen{make_pyramid(
       context_, std::make_shared<const Series>(
                     fold_in(data_->exact(), rest, precision,

@@ -74,6 +74,16 @@ test_that("a rough curve does not stand in for strong AR(1) noise", {
   }
 })
 
+test_that("fitted values of a long series are those of predict()", {
+  withr::local_seed(1)
+  fit <- do.call(gp_deriv, hard_series[["datum step"]](30000))
+  rows <- seq(1, 30000, 97)
+  curve <- predict(fit)[rows, ]
+  step <- coef(fit)[[3]] * (curve$x > 0.437)
+  errors <- (fitted(fit)[rows] - curve$estimate - step) / curve$std.error
+  expect_lt(max(abs(errors)), 1e-4)
+})
+
 test_that("many adjust terms can wait until the peak is found", {
   skip_on_cran()
   withr::local_seed(1)

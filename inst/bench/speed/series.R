@@ -15,7 +15,8 @@ shapes <- list(
 make_series <- function(n, spacing = "uneven", shape = "smooth", rho = 0) {
   x <- switch(spacing,
     even = seq(0, 1, length.out = n),
-    uneven = sort(runif(n)),
+    # runif() alone has 32 bits, and FastGaSP refuses the ties that they give.
+    uneven = sort(runif(n) + runif(n) / 2^32),
     unsorted = runif(n)
   )
   noise <- rnorm(n, sd = 0.3 * sqrt(1 - rho^2))
