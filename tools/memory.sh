@@ -21,9 +21,11 @@ case ${1:-} in
       >"$R_MAKEVARS_USER"
     Rscript -e 'source("tools/setup.R")' \
       -e 'r_cmd("INSTALL", "--no-test-load", build_tarball())'
-    # R is not built with ASan, so the run-time must be loaded ahead of it, and
+    # R is not built with ASan, so the run-times must be loaded ahead of it, and
     # R leaves its own memory to the system at exit.
-    preload=$(g++ -print-file-name=libasan.so):$(g++ -print-file-name=libstdc++.so)
+    preload=$(for name in asan ubsan stdc++; do
+      g++ -print-file-name="lib$name.so"
+    done | paste -sd:)
     LD_PRELOAD=$preload ASAN_OPTIONS=detect_leaks=0 \
       UBSAN_OPTIONS=print_stacktrace=1 NOT_CRAN=true \
       Rscript -e "$(fits "${2:-500}")" -e 'testthat::test_dir("tests/testthat",
