@@ -3,22 +3,14 @@
 #include <cmath>
 #include <utility>
 
-#include "inference/starts.h"
-
 namespace gpderiv {
 namespace {
 
-// A peak this far below the best, in log units, is not worth refining.
-constexpr double kHopeless = 7;
 // Gains in log units at which a climb stops: for a peak that anchors the
 // quadrature, for the optimum that "bayes" only reports, and for that of "eb".
 constexpr double kPeakTolerance = 1e-4;
 constexpr double kReportTolerance = 5e-3;
 constexpr double kOptimumTolerance = 1e-6;
-// The same for a guide to the search, or a costly candidate of no weight.
-constexpr double kLooseTolerance = 0.5;
-
-bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }
 
 }  // namespace
 
@@ -111,102 +103,8 @@ int Candidate::start_level() const {
   return ground_.level ? *ground_.level : ground_.pyramid->start();
 }
 
-void Candidate::follow(const Candidate& leader) {
-  if (!bayes_ || !space_.has(Space::Role::kLength) ||
-      !leader.space_.has(Space::Role::kLength))
-    return;
-  for (const Peak& peak : leader.peaks_) {
-    hints_.push_back(leader.setting_at(peak));
-  }
-}
-
 void Candidate::give_up_below(double log_evidence) {
   least_useful_ = log_evidence - 2 * kHopeless;
-}
-
-Peak Candidate::best_of(const Objective::Points& points, int level) const {
-  const std::vector<double> values = quick(level, bayes_).values(points);
-  const auto best = std::max_element(values.begin(), values.end());
-  return {points[best - values.begin()], *best, Matrix()};
-}
-
-// The best point of each row, from the smoothest f to the roughest.
-std::vector<Peak> Candidate::scan(const std::vector<Setting>& noises) const {
-  const int finest = start_level();
-  const Series& series = *ground_.pyramid->at(finest).series;
-  const double spacing =
-      std::max(context_.scales.spacing,
-               context_.scales.extent[0] / static_cast<double>(series.size()));
-  std::vector<Peak> bests;
-  int level = 0;
-  for (const Objective::Points& row :
-       scan_rows(context_, space_, noises, spacing)) {
-    level = level_for(row, level, finest);
-    try {
-      bests.push_back(best_of(row, level));
-    } catch (const TooLarge&) {
-      // A rougher f may be banded; one that is needed fails in the climb.
-      if (bests.empty()) throw;
-    }
-  }
-  return bests;
-}
-
-// A long series judges a guess at correlated noise so harshly that a rough f,
-// standing in for part of the noise, can win the scan, or noise that has
-// swallowed f. A smooth f beside the weakest correlation is neither.
-bool Candidate::may_mislead(const std::vector<Peak>& bests) const {
-  constexpr double kLongSeries = 400;
-  if (!engine_.kernel || !space_.has(Space::Role::kMemory) ||
-      ground_.level != Pyramid::kExact || context_.rows < kLongSeries) {
-    return false;
-  }
-  const Setting best =
-      setting_at(*std::min_element(bests.begin(), bests.end(), higher));
-  return best.share > 0.5 || !space_.has(Space::Role::kLength) ||
-         best.lengthscale[0] < 30 * context_.scales.spacing;
-}
-
-// Fits the noise beside a smooth f, and scans again with what that gives.
-std::vector<Peak> Candidate::rescan(const std::vector<Peak>& bests) const {
-  const auto smooth_rows =
-      std::min<std::ptrdiff_t>(3, bests.end() - bests.begin());
-  const auto smoothest =
-      std::min_element(bests.begin(), bests.begin() + smooth_rows, higher);
-  const Objective posterior = quick(start_level(), bayes_);
-  const Peak smooth =
-      climb(posterior, *smoothest, kLooseTolerance, least_useful_);
-  if (smooth.value < least_useful_) return {smooth};
-  const Setting fitted = posterior.evaluate({smooth.at})[0].setting;
-  std::vector<Peak> again =
-      scan(noise_variants(context_.scales, kind(), fitted));
-  again.insert(again.begin(), smooth);
-  return again;
-}
-
-std::vector<Peak> Candidate::find_starts() const {
-  if (space_.size() == 0) return {Peak()};
-  std::vector<Peak> starts;
-  for (const Setting& hint : hints_) {
-    starts.push_back(best_of(points_about(space_, hint), start_level()));
-  }
-  if (!starts.empty()) return starts;
-  std::vector<Peak> bests = scan(noise_guesses(context_.scales, kind()));
-  if (may_mislead(bests)) bests = rescan(bests);
-  for (std::size_t i = 0; i < bests.size(); ++i) {
-    if ((i == 0 || higher(bests[i], bests[i - 1])) &&
-        (i + 1 == bests.size() || !higher(bests[i + 1], bests[i]))) {
-      starts.push_back(bests[i]);
-    }
-  }
-  std::stable_sort(starts.begin(), starts.end(), higher);
-  // A scan misses a peak's height by more when the likelihood is steep.
-  const double margin = kHopeless + 0.3 * std::sqrt(context_.rows);
-  while (starts.size() > (bayes_ ? 2U : 3U) ||
-         starts.back().value < starts.front().value - margin) {
-    starts.pop_back();
-  }
-  return starts;
 }
 
 // Climbs at `level`, and again at finer ones while the peak asks for them.

@@ -60,8 +60,13 @@ class Candidate {
   double error = 0;
 
  private:
+  // A peak this far below the best, in log units, is not worth refining.
+  static constexpr double kHopeless = 7;
+  // For a climb that guides the search, or a costly one that has no weight.
+  static constexpr double kLooseTolerance = 0.5;
+
   Objective objective(int level, bool bayes) const;
-  // The same for climbing, without the adjust terms while they are set aside.
+  // The same for climbing, on the lean series while there is one.
   Objective quick(int level, bool bayes) const;
   void set_adjust_aside();
   bool confirm(Peak& peak);
@@ -75,7 +80,9 @@ class Candidate {
   std::vector<Peak> scan(const std::vector<Setting>& noises) const;
   bool may_mislead(const std::vector<Peak>& bests) const;
   std::vector<Peak> rescan(const std::vector<Peak>& bests) const;
-  std::vector<Peak> find_starts() const;
+  std::vector<Peak> scan_thinned();
+  std::vector<Peak> promising(std::vector<Peak> starts) const;
+  std::vector<Peak> find_starts();
   Peak refine(Peak peak, int& level);
   int noise_parameters() const;
   std::vector<Index> uncertain_axes(const Peak& peak) const;

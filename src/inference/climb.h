@@ -13,6 +13,8 @@ struct Peak {
   Matrix curvature;  // Minus the Hessian; empty if not yet known.
 };
 
+inline bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }
+
 // Climbs until a step would gain less than `tolerance`, or the value
 // `least_useful` is plainly out of reach.
 Peak climb(const Objective& objective, Peak start, double tolerance,
