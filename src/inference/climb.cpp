@@ -53,6 +53,15 @@ std::optional<Vector> survey(const Objective& objective, bool afresh,
   return times(dual, slope);
 }
 
+// The BFGS update, which makes a curvature agree with how far the gradient fell
+// over the last step.
+void correct(const Vector& step, const Vector& fall, Matrix& curvature) {
+  const Vector expected = times(curvature, step);
+  if (!(step.dot(fall) > 0 && step.dot(expected) > 0)) return;
+  curvature += outer(fall, fall) / step.dot(fall) -
+               outer(expected, expected) / step.dot(expected);
+}
+
 // The Newton step, uphill and of bounded length along each principal axis.
 // Coordinates that press against a limit stay there.
 Point newton_step(const Objective& objective, const Peak& peak,
@@ -111,9 +120,17 @@ Peak climb(const Objective& objective, Peak start, double tolerance,
   constexpr double kTrustedStep = 0.4;
   Peak peak = std::move(start);
   bool afresh = true;
+  Point last_at;
+  Vector last_gradient;
   for (int steps = 0; steps < kMostSteps && peak.at.size() > 0; ++steps) {
-    const std::optional<Vector> gradient = survey(objective, afresh, peak);
+    const std::optional<Vector> gradient =
+        survey(objective, afresh || objective.expands(), peak);
     if (!gradient) break;
+    if (steps > 0 && objective.expands()) {
+      correct(peak.at - last_at, last_gradient - *gradient, peak.curvature);
+    }
+    last_at = peak.at;
+    last_gradient = *gradient;
     const Point step = newton_step(objective, peak, *gradient);
     const double gain = gradient->dot(step) / 2;
     if (steps > 0 && peak.value + 5 * gain < least_useful) break;

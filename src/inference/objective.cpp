@@ -163,9 +163,7 @@ std::vector<Evaluation> Objective::evaluate(const Points& points) const {
 std::vector<double> Objective::values_near(const Point& middle,
                                            const Points& points) const {
   using cholesky::Slope;
-  if (series_.x.rows() == 1 || !space_.has(Space::Role::kLength)) {
-    return values(points);
-  }
+  if (!expands()) return values(points);
   const Evaluation centre = run({middle}, true).front();
   if (centre.value == -kInfinity || centre.hyper.noise.white == 0) {
     return values(points);

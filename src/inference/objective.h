@@ -34,6 +34,10 @@ class Objective {
 
   const Space& space() const { return space_; }
   bool bayes() const { return bayes_; }
+  // Whether values_near() uses an expansion, whose curvature is approximate.
+  bool expands() const {
+    return series_.x.rows() > 1 && space_.has(Space::Role::kLength);
+  }
   std::size_t width() const { return engine_.solver->width(); }
   // The degrees of freedom left to the noise.
   double dof() const { return dof_; }
