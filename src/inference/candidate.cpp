@@ -111,8 +111,7 @@ void Candidate::give_up_below(double log_evidence) {
 Peak Candidate::refine(Peak peak, int& level) {
   for (int reached = -1; reached != level;) {
     reached = level;
-    peak = climb(quick(level, bayes_), peak,
-                 bayes_ ? kPeakTolerance : kOptimumTolerance, least_useful_);
+    peak = climb(quick(level, bayes_), peak, kPeakTolerance, least_useful_);
     if (lean_ && !confirm(peak)) {
       lean_.reset();
       reached = -1;

@@ -120,16 +120,20 @@ Peak climb(const Objective& objective, Peak start, double tolerance,
   constexpr double kTrustedStep = 0.4;
   Peak peak = std::move(start);
   bool afresh = true;
-  Point last_at;
+  Peak last;
   Vector last_gradient;
+  // Each step on a surface costs a dense inverse.
+  if (objective.expands()) tolerance = std::max(tolerance, 1e-4);
   for (int steps = 0; steps < kMostSteps && peak.at.size() > 0; ++steps) {
     const std::optional<Vector> gradient =
         survey(objective, afresh || objective.expands(), peak);
     if (!gradient) break;
     if (steps > 0 && objective.expands()) {
-      correct(peak.at - last_at, last_gradient - *gradient, peak.curvature);
+      const Vector moved = peak.at - last.at;
+      if (moved.norm() < kTrustedStep) peak.curvature = last.curvature;
+      correct(moved, last_gradient - *gradient, peak.curvature);
     }
-    last_at = peak.at;
+    last = peak;
     last_gradient = *gradient;
     const Point step = newton_step(objective, peak, *gradient);
     const double gain = gradient->dot(step) / 2;

@@ -69,27 +69,27 @@ std::unique_ptr<Candidate> fit_noise(const Context& context,
 // The score for correlation that the fitted noise leaves in its innovations.
 double misfit_score(const Context& context, const Series& response,
                     const Hyper& noise, double width) {
-  const Precision precision = Engine().solver->precision(response, noise);
-  const Series innovations{
-      response.x,     precision.innovations.rightCols(1).transpose(),
-      Vector(),       Vector(),
-      response.trend, response.remainder};
+  Matrix whitened = Engine()
+                        .solver->precision(response, noise)
+                        .innovations.rightCols(1)
+                        .transpose();
+  const Series innovations{response.x, std::move(whitened), Vector(),
+                           Vector(),   response.trend,      response.remainder};
   return serial_scores(innovations, width, Vector::Ones(1),
                        context.scales.spacing, width)
       .either;
 }
 
 Series fold_in(const Series& data, const Series& residuals,
-               const Precision& precision, const Whitened& whitened,
-               double white) {
+               const Matrix& solved, const Whitened& whitened, double white) {
   const Index rows = data.values.rows();
   Series frozen = data;
   frozen.frozen = true;
   frozen.known = Vector();
-  frozen.weight = precision.solved.col(0);
-  const Matrix pulled = (frozen.weight.cwiseInverse().asDiagonal() *
-                         precision.solved.rightCols(rows))
-                            .transpose();
+  frozen.weight = solved.col(0);
+  const Matrix pulled =
+      (frozen.weight.cwiseInverse().asDiagonal() * solved.rightCols(rows))
+          .transpose();
   frozen.values += pulled - residuals.values;
   Remainder& remainder = frozen.remainder;
   if (remainder.rows > 0) {
@@ -188,12 +188,11 @@ std::optional<Ground> Freezer::freeze(NoiseKind kind) {
             fit_noise(context_, alone, NoiseKind::kWhite, ground)
                 ->optimum.log_likelihood;
   }
-  const Precision precision = alone.solver->precision(rest, best.hyper);
-  if (!precision.solved.allFinite() || precision.solved.col(0).minCoeff() <= 0)
-    return {};
+  const Matrix solved = alone.solver->precision(rest, best.hyper).solved;
+  if (!solved.allFinite() || solved.col(0).minCoeff() <= 0) return {};
   Ground frozen{make_pyramid(
       context_, std::make_shared<const Series>(
-                    fold_in(data_->exact(), rest, precision,
+                    fold_in(data_->exact(), rest, solved,
                             alone.solver->whiten(rest, {best.hyper}).front(),
                             best.noise.white)))};
   frozen.pyramid->assume(level, 1);
