@@ -9,6 +9,7 @@
 
 #include "data/bins.h"
 #include "data/serial.h"
+#include "inference/stretches.h"
 #include "support/algebra.h"
 
 namespace gpderiv {
@@ -67,39 +68,56 @@ std::unique_ptr<Candidate> fit_noise(const Context& context,
 }
 
 // The score for correlation that the fitted noise leaves in its innovations.
-double misfit_score(const Context& context, const Series& response,
+// They borrow the response's x.
+double misfit_score(const Context& context, Series& response,
                     const Hyper& noise, double width) {
-  Matrix whitened = Engine()
-                        .solver->precision(response, noise)
-                        .innovations.rightCols(1)
-                        .transpose();
-  const Series innovations{response.x, std::move(whitened), Vector(),
-                           Vector(),   response.trend,      response.remainder};
-  return serial_scores(innovations, width, Vector::Ones(1),
-                       context.scales.spacing, width)
-      .either;
+  Series innovations{Matrix(),       Matrix(1, response.size()),
+                     Vector(),       Vector(),
+                     response.trend, response.remainder};
+  for_each_stretch(
+      response, noise, [&](const Stretch& at, const Precision& precision) {
+        innovations.values.middleCols(at.first, at.count) =
+            precision.innovations.col(1).segment(at.skip, at.count).transpose();
+      });
+  innovations.x.swap(response.x);
+  const double score = serial_scores(innovations, width, Vector::Ones(1),
+                                     context.scales.spacing, width)
+                           .either;
+  innovations.x.swap(response.x);
+  return score;
 }
 
-Series fold_in(const Series& data, const Series& residuals,
-               const Matrix& solved, const Whitened& whitened, double white) {
+// Turns the residuals of `data` into the frozen series. False if a weight is
+// not positive.
+bool fold_in(const Series& data, const Evaluation& noise, Series& series) {
   const Index rows = data.values.rows();
-  Series frozen = data;
-  frozen.frozen = true;
-  frozen.known = Vector();
-  frozen.weight = solved.col(0);
-  const Matrix pulled =
-      (frozen.weight.cwiseInverse().asDiagonal() * solved.rightCols(rows))
-          .transpose();
-  frozen.values += pulled - residuals.values;
-  Remainder& remainder = frozen.remainder;
+  const Whitened whitened =
+      Engine().solver->whiten(series, {noise.hyper}).front();
+  Remainder remainder = data.remainder;
   if (remainder.rows > 0) {
-    remainder.gram /= white;
-    remainder.log_det += remainder.rows * std::log(white);
+    remainder.gram /= noise.noise.white;
+    remainder.log_det += remainder.rows * std::log(noise.noise.white);
   }
-  remainder.gram += whitened.gram.bottomRightCorner(rows, rows) -
-                    outer(pulled * frozen.weight.asDiagonal(), pulled);
-  remainder.log_det += whitened.log_det + frozen.weight.array().log().sum();
-  return frozen;
+  remainder.gram += whitened.gram.bottomRightCorner(rows, rows);
+  Vector weight(data.size());
+  for_each_stretch(
+      series, noise.hyper, [&](const Stretch& at, const Precision& precision) {
+        const auto solved = precision.solved.middleRows(at.skip, at.count);
+        weight.segment(at.first, at.count) = solved.col(0);
+        const Matrix pulled =
+            (solved.col(0).cwiseInverse().asDiagonal() * solved.rightCols(rows))
+                .transpose();
+        auto values = series.values.middleCols(at.first, at.count);
+        values = data.values.middleCols(at.first, at.count) + pulled - values;
+        remainder.gram -= outer(pulled * solved.col(0).asDiagonal(), pulled);
+      });
+  remainder.log_det += whitened.log_det + weight.array().log().sum();
+  series.weight = std::move(weight);
+  series.known = Vector();
+  series.trend = data.trend;
+  series.remainder = remainder;
+  series.frozen = true;
+  return std::isfinite(remainder.log_det) && remainder.gram.allFinite();
 }
 
 }  // namespace
@@ -159,12 +177,15 @@ std::optional<Ground> Freezer::freeze(NoiseKind kind) {
   const int level = pilot_level(kind);
   if (pilot_->is_exact(level)) return {};
   Ground ground{nullptr, Pyramid::kExact};
-  const Series rest = residuals(level, ground.absorbed);
+  const auto rest = std::make_shared<Series>(residuals(level, ground.absorbed));
   if (ground.absorbed > kMostAbsorbed * context_.rows) return {};
-  const Vector response =
+  const Vector contrast =
       residual_weights(pilot_->at(level).series->remainder.gram);
-  ground.pyramid = std::make_shared<Pyramid>(
-      std::make_shared<const Series>(response_of(rest, response)), 0, false);
+  const std::shared_ptr<Series> response =
+      contrast.size() == 1
+          ? rest
+          : std::make_shared<Series>(response_of(*rest, contrast));
+  ground.pyramid = std::make_shared<Pyramid>(response, 0, false);
 
   const Engine alone;
   const std::unique_ptr<Candidate> fit =
@@ -180,21 +201,15 @@ std::optional<Ground> Freezer::freeze(NoiseKind kind) {
     return {};
   }
   if (kind == NoiseKind::kAr1) {
-    if (misfit_score(context_, ground.pyramid->exact(), best.hyper, width) >
-        kMisfitScore) {
+    if (misfit_score(context_, *response, best.hyper, width) > kMisfitScore) {
       return {};
     }
     gain_ = best.log_likelihood -
             fit_noise(context_, alone, NoiseKind::kWhite, ground)
                 ->optimum.log_likelihood;
   }
-  const Matrix solved = alone.solver->precision(rest, best.hyper).solved;
-  if (!solved.allFinite() || solved.col(0).minCoeff() <= 0) return {};
-  Ground frozen{make_pyramid(
-      context_, std::make_shared<const Series>(
-                    fold_in(data_->exact(), rest, solved,
-                            alone.solver->whiten(rest, {best.hyper}).front(),
-                            best.noise.white)))};
+  if (!fold_in(data_->exact(), best, *rest)) return {};
+  Ground frozen{make_pyramid(context_, rest)};
   frozen.pyramid->assume(level, 1);
   frozen.noise = best.setting;
   frozen.log_volume =
