@@ -83,6 +83,8 @@
 #' * **Screening.** A noise model is dropped without a full fit if a score test
 #'   within the bins, and a fit to the bins, both show no correlation. Mixture
 #'   components whose weight is far below `tol` are merged or left out.
+#' * **Thinning.** A surface of 800 rows or more finds its starting values on
+#'   400 of them, if those resolve it.
 #' * **Fitted values** of over 20,000 rows come from a spline through the curve,
 #'   if that is within `tol / 100` standard deviations of it.
 #' * **Steady state.** On evenly spaced x, the filter reuses its gains once they

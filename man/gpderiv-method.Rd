@@ -87,6 +87,8 @@ filter runs on every row instead.
 \item \strong{Screening.} A noise model is dropped without a full fit if a score test
 within the bins, and a fit to the bins, both show no correlation. Mixture
 components whose weight is far below \code{tol} are merged or left out.
+\item \strong{Thinning.} A surface of 800 rows or more finds its starting values on
+400 of them, if those resolve it.
 \item \strong{Fitted values} of over 20,000 rows come from a spline through the curve,
 if that is within \code{tol / 100} standard deviations of it.
 \item \strong{Steady state.} On evenly spaced x, the filter reuses its gains once they

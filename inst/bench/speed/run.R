@@ -4,8 +4,6 @@
 #     Rscript inst/bench/speed/run.R [parts]
 
 library(gpderiv)
-# Loaded now, so that no timing includes it.
-invisible(lapply(c("mgcv", "FastGaSP", "DiceKriging"), loadNamespace))
 for (file in c("series.R", "methods.R", "workloads.R")) {
   source(file.path("inst/bench/speed", file))
 }
@@ -62,7 +60,9 @@ parts$kernels <- function() {
   )
 }
 
-parts <- c(parts, workloads)
+# The records go first: the peers' packages slow R's garbage collector.
+first <- names(workloads) == "records"
+parts <- c(workloads[first], parts, workloads[!first])
 
 chosen <- commandArgs(trailingOnly = TRUE)
 for (part in if (length(chosen) > 0) chosen else names(parts)) {

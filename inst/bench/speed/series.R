@@ -49,6 +49,8 @@ timed <- function(call) {
 #' @param series Integer(1), how many series to average over.
 #' @return A row for each method, with its mean time and the RMSE of its f'.
 race <- function(case, methods, n, ..., series = if (n <= 1e5) 5 else 2) {
+  # Loaded now, so that no timing includes it.
+  lapply(c("mgcv", "FastGaSP", "DiceKriging"), loadNamespace)
   scores <- sapply(seq_len(series), simplify = "array", function(i) {
     data <- make_series(n, ...)
     vapply(methods, function(method) {
