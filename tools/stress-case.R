@@ -152,7 +152,11 @@ check_case <- function(case) {
 }
 
 # The refusals that some of these designs deserve.
-explained <- "The trend's term .* is constant or collinear"
+explained <- paste(
+  "The trend's term .* is constant or collinear", "This model needs at least",
+  "looks like a missing-value code",
+  sep = "|"
+)
 
 #' What went wrong with a seed, or `NA`. A warning counts as a failure.
 #' @param seed An integer.
