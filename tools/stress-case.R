@@ -154,7 +154,7 @@ check_case <- function(case) {
 # The refusals that some of these designs deserve.
 explained <- paste(
   "The trend's term .* is constant or collinear", "This model needs at least",
-  "looks like a missing-value code",
+  "looks like a missing-value code", "too small to square",
   sep = "|"
 )
 

@@ -49,3 +49,18 @@ test_that("a damaged kernel or covariance is an error", {
   fit$series[[1]]$posterior$supports[[1]]$weight <- rep(1e300, 60)
   expect_error(predict(fit), "its covariance cannot be factorised")
 })
+
+test_that("AR(1) noise of no variance is no noise, across long gaps too", {
+  withr::local_seed(1)
+  x <- c(1:188 / 2e5, 1:12 / 12)
+  data <- data.frame(x, y = sin(3 * x) + rnorm(200, sd = 0.01))
+  fits <- lapply(c("ar1", "white"), function(noise) {
+    gp_deriv(
+      y ~ x, data,
+      kernel = kernel_matern(2.5, 1, 1), se = 0.01, sigma2 = 0, noise = noise,
+      method = "eb"
+    )
+  })
+  at <- c(0, 0.5, 1)
+  expect_equal(predict(fits[[1]], at, 0:1), predict(fits[[2]], at, 0:1))
+})

@@ -19,7 +19,8 @@ Process::Process(const Markov& markov, const Hyper* first, std::size_t count)
     if (markov.order > 0)
       rate.values[lane] = markov.rate / hyper.lengthscale[0];
     for (int k = 0; k < terms; ++k) {
-      term_variance[k].values[lane] = hyper.noise.variance[k];
+      // A state with no variance at all would overflow the smoother.
+      term_variance[k].values[lane] = std::max(hyper.noise.variance[k], 1e-80);
       term_rate[k].values[lane] = 1 / hyper.noise.timescale[k];
     }
   }
