@@ -1,6 +1,12 @@
 # Bands that hold over a whole range of x, in the core's units.
 
-fixed_draws <- 8192L
+#' How many fixed draws to take on a grid
+#'
+#' The extreme of a long, varied curve differs little between draws, so a large
+#' grid needs fewer.
+#' @param points Integer(1), the size of the grid.
+#' @noRd
+fixed_draws <- function(points) as.integer(min(8192, max(2048, 2e7 / points)))
 
 #' An even grid, fine enough for what a series' fit resolves
 #' @param series List, an element of a fit's `series` that has a posterior.
@@ -50,16 +56,15 @@ band_multiplier <- function(fit, series, order, level,
   }
   # Where the curve is known exactly, a draw's deviation is rounding error.
   scale <- pmax(moments$std.error, 1e-6 * largest)
+  draws <- fixed_draws(length(scale))
   extremes <- if (uniform) {
     # The paper's band is the largest deviation on a grid, as it stands.
     cpp_extremes(
       series$posterior, new_query(grid, order), moments$estimate,
-      rep(1, length(scale)), fixed_draws, 1L
+      rep(1, length(scale)), draws, 1L
     )
   } else {
-    curve_extremes(
-      fit, series, grid, order, moments$estimate, scale, fixed_draws
-    )
+    curve_extremes(fit, series, grid, order, moments$estimate, scale, draws)
   }
   stats::quantile(pmax(extremes$max, -extremes$min), level, names = FALSE)
 }

@@ -246,7 +246,7 @@ contrast_band <- function(fit, sides, moments, order, level, uniform,
 largest_deviations <- function(members, weights, query, centre, scales) {
   # Small batches keep a fine grid's draws in little memory.
   batches <- 2L^ceiling(log2(max(1, length(centre) / 512)))
-  n <- fixed_draws / 2L / batches
+  n <- fixed_draws(length(centre)) %/% (2L * batches)
   do.call(rbind, lapply(seq_len(batches), function(batch) {
     deviation <- -centre
     for (i in seq_along(members)) {

@@ -47,7 +47,7 @@ series_peak <- function(fit, series, order, type, level, density = 1) {
   x <- focus_on_peak(fit, series, order, type, x, widest = 0.4 / density)
   # The limits are tail quantiles, so they take as many draws as are cheap.
   values <- density * if (order < max_order(fit)) 3e6 else 1.5e6
-  n <- as.integer(max(fixed_draws, min(65536, values / length(x))))
+  n <- as.integer(max(fixed_draws(length(x)), min(65536, values / length(x))))
   extremes <- draw_extremes(fit, series, order, type, x, n)
   probs <- c(0.5, (1 - level) / 2, (1 + level) / 2)
   value <- per_factor(fit, order) *
