@@ -2,6 +2,8 @@
 # below 95%. Needs covr. Usage: Rscript tools/coverage.R
 source("tools/setup.R")
 Sys.setenv(NOT_CRAN = "true")
+# Without optimisation the filter is too slow for the tests of long series.
+options(covr.flags = c(CXX17FLAGS = "-O1 --coverage", LDFLAGS = "--coverage"))
 copy <- tempfile("coverage")
 utils::untar(build_tarball(), exdir = copy)
 lines <- covr::tally_coverage(covr::package_coverage(

@@ -71,14 +71,17 @@ expect_precise <- function(kernel, reference, x, size, sigma2, orders) {
   noise <- withr::with_seed(1, rnorm(length(x), sd = sqrt(sigma2)))
   data <- data.frame(x, y = size * sin(3 * x) + noise)
   at <- c(-0.1, 0.3, x[8], 0.5 + 2e-9, 1.05)
-  fit <- gp_deriv(
-    y ~ x, data,
-    kernel = kernel, sigma2 = sigma2, noise = "white", method = "eb",
-    control = gp_control("statespace", tol = 0)
-  )
   expected <- precise_posterior(data, reference, sigma2, at, orders)
-  expect_posterior(predict(fit, at, deriv = orders), expected)
-  expect_near(gp_hyper(fit)$logLik, expected$logLik, 1e-6)
+  for (portable in c(NA, "1")) {
+    withr::local_envvar(GPDERIV_PORTABLE = portable)
+    fit <- gp_deriv(
+      y ~ x, data,
+      kernel = kernel, sigma2 = sigma2, noise = "white", method = "eb",
+      control = gp_control("statespace", tol = 0)
+    )
+    expect_posterior(predict(fit, at, deriv = orders), expected)
+    expect_near(gp_hyper(fit)$logLik, expected$logLik, 1e-6)
+  }
 }
 
 even <- seq(0, 1, length.out = 20)
@@ -99,8 +102,10 @@ test_that("the filter is exact at long length-scales", {
     kernel_matern(2.5, 1e4, 1), precise_matern(2.5, 1e4), even, 1e-10, 1e-24,
     0:2
   )
+  # Rounding the trend costs 1e-16 of its size, which must stay under 1e-6 of the
+  # noise's sd. Here the trend is nearly as large as the kernel's sd.
   expect_precise(
-    kernel_matern(4.5, 100, 1), precise_matern(4.5, 100), even, 1e-9, 1e-22, 0:3
+    kernel_matern(4.5, 100, 1), precise_matern(4.5, 100), even, 1e-9, 1e-20, 0:3
   )
 })
 
