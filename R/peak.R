@@ -81,10 +81,12 @@ contenders <- function(fit, series, order, sign, grid) {
     height <- matrix(sign * moments$estimate, 3L)
     error <- matrix(moments$std.error, 3L)
     bend <- abs(height[2L, ] - (height[1L, ] + height[3L, ]) / 2)
-    reach <- height + 3.5 * error + rep(bend, each = 3L)
+    reach <- apply(height + 3.5 * error, 2L, max) + bend
     bar <- max(bar, height - 2 * error)
-    coarse <- colSums(reach >= bar) > 0L & bend > error[2L, ] / 10 & round < 6L
-    settled[[round]] <- list(x = c(x[, !coarse]), reach = c(reach[, !coarse]))
+    coarse <- reach >= bar & bend > error[2L, ] / 10 & round < 6L
+    settled[[round]] <- list(
+      x = c(x[, !coarse]), reach = rep(reach[!coarse], each = 3L)
+    )
     if (!any(coarse)) break
     cuts <- subdivide(left[coarse], right[coarse], 4L)
     left <- c(cuts[-5L, ])

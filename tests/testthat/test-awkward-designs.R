@@ -156,6 +156,20 @@ test_that("forked children fit after a threaded fit", {
   )
 })
 
+test_that("a long, clustered series fits the same when shuffled", {
+  withr::local_seed(1)
+  x <- c(10^runif(3e4, -8, 0), rep(0.5, 1e4), 0.7 + 1e-12 * runif(1e4))
+  data <- data.frame(x, y = sin(5 * x) + rnorm(5e4, sd = 0.1))
+  rate <- function(rows, ...) {
+    predicted(gp_deriv(y ~ x, data[rows, ], noise = "white", ...), 1:9 / 10, 1)
+  }
+  shuffled <- sample.int(5e4)
+  expect_equal(rate(shuffled), rate(order(x)), tolerance = 1e-6)
+  expect_equal(
+    rate(shuffled, se = 0.05), rate(order(x), se = 0.05), tolerance = 1e-6
+  )
+})
+
 test_that("an interrupt stops a long fit", {
   skip_unless_slow()
   skip_on_os("windows")

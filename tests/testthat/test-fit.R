@@ -62,3 +62,36 @@ test_that("a damaged fit is an error", {
     expect_error(predict(damaged), "damaged")
   }
 })
+
+# Alters one vector, anywhere in a nested list.
+damage_at_random <- function(part) {
+  if (is.list(part) && length(part) > 0) {
+    # Most of the vectors are deep inside the series.
+    sizes <- vapply(unclass(part), function(each) length(unlist(each)), 0)
+    chosen <- sample.int(length(part), 1, prob = sqrt(sizes + 1))
+    part[chosen] <- list(damage_at_random(part[[chosen]]))
+    return(part)
+  }
+  if (!is.numeric(part) || length(part) == 0) {
+    return("damaged")
+  }
+  value <- sample(c(NA, Inf, -1, 0, 7, 1e300), 1)
+  one <- sample.int(length(part), 1)
+  options <- list(replace(part, one, value), part[-one], c(part, 1), NULL)
+  options[[sample.int(4, 1, prob = c(5, 1, 1, 1))]]
+}
+
+test_that("no damage to a fit crashes R, or harms later calls", {
+  withr::local_seed(1)
+  uses <- list(
+    function(fit) predict(fit, interval = "prediction"),
+    function(fit) simulate(fit), gp_hyper, vcov
+  )
+  for (case in saved) {
+    before <- gp_hyper(case$fit)
+    for (use in rep(uses, 10)) {
+      suppressWarnings(try(use(damage_at_random(case$fit)), silent = TRUE))
+    }
+    expect_identical(gp_hyper(case$fit), before)
+  }
+})

@@ -74,6 +74,18 @@ test_that("simulations have the moments of a new observation", {
   expect_named(simulate(fit, 2), c("sim_1", "sim_2"))
 })
 
+test_that("simulations carry correlated noise", {
+  data <- withr::with_seed(1, {
+    data.frame(x = 1:80, y = c(arima.sim(list(ar = 0.7), 80)))
+  })
+  fit <- gp_deriv(
+    y ~ x, data, kernel = kernel_matern(), noise = "ar1", method = "eb"
+  )
+  exact <- gp_cov(fit) + dense_noise(data$x, gp_hyper(fit))
+  found <- cov(t(simulate(fit, 8000, seed = 1)))
+  expect_near(found / exact[1, 1], exact / exact[1, 1], 0.07)
+})
+
 test_that("update() changes the formula or any argument", {
   expect_equal(formula(fit), y ~ x, ignore_attr = TRUE)
   expect_equal(fitted(update(fit, I(-.) ~ .)), -fitted(fit))

@@ -8,6 +8,10 @@ paper_fit <- function(data, kernel, ..., method = "eb") {
   )
 }
 
+paper_prior <- list(
+  sigma2 = prior_inv_gamma(20, 1), lambda = prior_gamma(1, 1000)
+)
+
 tide_gauges <- function() {
   file <- shared_file("CSIRO_Recons_gmsl_yr_2015.txt")
   read.table(file, nrows = 130, col.names = c("x", "y", "error"))
@@ -119,6 +123,29 @@ test_that("Table 1 matches the authors' results seed by seed", {
   }
 })
 
+test_that("quadrature under the paper's priors agrees with a fine grid", {
+  data <- wave_data(40, sd = 0.25)
+  at <- c(0, 3, 7)
+  grid <- expand.grid(
+    sigma2 = exp(seq(-3.8, -1.8, 0.1)), lambda = exp(seq(-10, -4, 0.25))
+  )
+  parts <- Map(function(sigma2, lambda) {
+    dense <- dense_fit(
+      data$x, data$y, dense_se(1), sigma2 / (40 * lambda), diag(sigma2, 40),
+      "none"
+    )
+    log_prior <- dgamma(1 / sigma2, 20, 1, log = TRUE) - log(sigma2) +
+      dgamma(lambda, 1, 1000, log = TRUE) + log(lambda)
+    c(dense$predict(at, 1), weight = exp(dense$logLik + log_prior))
+  }, grid$sigma2, grid$lambda)
+  each <- function(name) sapply(parts, `[[`, name)
+  weights <- proportions(each("weight"))
+  mean <- c(each("mean") %*% weights)
+  sd <- sqrt(c((each("sd")^2 + (each("mean") - mean)^2) %*% weights))
+  fit <- paper_fit(data, kernel_se(1), method = "bayes", prior = paper_prior)
+  expect_posterior(predict(fit, at, 1), list(mean = mean, sd = sd), 0.02)
+})
+
 # Random-walk Metropolis in (log sigma2, log lambda) under the paper's priors,
 # with a draw of f' given each state. In the kernel matrix's eigenbasis a step
 # costs O(n).
@@ -155,14 +182,13 @@ test_that("quadrature under the paper's priors agrees with Metropolis", {
   x <- seq(0, 10, length.out = 100)
   data <- data.frame(x, y = x * sin(x) / 10 + 0.2 * rnorm(100))
   at <- c(0, 2, 5, 8, 10)
-  prior <- list(sigma2 = prior_inv_gamma(20, 1), lambda = prior_gamma(1, 1000))
   pairs <- list(
     list(kernel_sobolev(2, 0, 1), dense_sobolev(2, 0, 1)),
     list(kernel_matern(3, 1), dense_matern(3, 1)),
     list(kernel_se(sqrt(1 / 2)), dense_se(sqrt(1 / 2)))
   )
   for (pair in pairs) {
-    fit <- paper_fit(data, pair[[1]], method = "bayes", prior = prior)
+    fit <- paper_fit(data, pair[[1]], method = "bayes", prior = paper_prior)
     found <- predict(fit, at, deriv = 1)
     draws <- metropolis_rates(data, pair[[2]], at, 2e5)
     sds <- apply(draws, 2, sd)

@@ -51,3 +51,14 @@ test_that("each group has its peak, and one that failed has NA", {
   expect_equal(gp_peak(fit)$estimate, c(1, NA, -1), tolerance = 0.05)
   expect_error(gp_peak(fit, type = "top"), "`type` must be \"max\" or \"min\"")
 })
+
+test_that("a peak that only an end can hold is found, at the highest order", {
+  data <- noisy_curve(function(x) x^2, sd = 1e-7)
+  fit <- gp_deriv(
+    y ~ x, data,
+    kernel = kernel_matern(1.5), trend = "quadratic", noise = "white"
+  )
+  found <- gp_peak(fit)
+  expect_true(found$edge)
+  expect_near(c(found$at, found$estimate), c(1, 2) * max(data$x), 1e-4)
+})
