@@ -22,7 +22,7 @@
 #'
 #' Sobolev kernels, and Matern kernels with `nu` in 0.5, 1.5, ..., 9.5, are
 #' solved exactly in linear time. Surfaces take `kernel_matern()`, `kernel_se()`
-#' and `kernel_poly()`.
+#' and `kernel_poly()` of up to 5,000 terms.
 #'
 #' # Candidates
 #'

@@ -76,7 +76,7 @@ the sum over \code{j < order} of \verb{(u v)^j / j!^2}, plus Brownian motion int
 
 Sobolev kernels, and Matern kernels with \code{nu} in 0.5, 1.5, ..., 9.5, are
 solved exactly in linear time. Surfaces take \code{kernel_matern()}, \code{kernel_se()}
-and \code{kernel_poly()}.
+and \code{kernel_poly()} of up to 5,000 terms.
 }
 \section{Candidates}{
 An unnamed vector gives a candidate for each value, as in

@@ -72,7 +72,23 @@ std::unique_ptr<Normals> make_normals(int stream) {
   return std::make_unique<FixedNormals>(stream);
 }
 
+void require_finite(bool finite) {
+  if (!finite) {
+    throw std::range_error(
+        "The answer overflows double precision. Ask about values of x nearer "
+        "to the data or, if they are near, fit the model again.");
+  }
+}
+
+Rcpp::NumericVector write_answer(const Matrix& values) {
+  require_finite(values.allFinite());
+  return to_matrix(values);
+}
+
 Rcpp::List write_marginals(const std::vector<Marginal>& marginals) {
+  for (const Marginal& each : marginals) {
+    require_finite(std::isfinite(each.estimate + each.std_error));
+  }
   const auto column = [&](double Marginal::*member) {
     Rcpp::NumericVector values = Rcpp::no_init(marginals.size());
     std::transform(marginals.begin(), marginals.end(), values.begin(),
@@ -161,15 +177,15 @@ Rcpp::NumericVector cpp_covariance(SEXP posterior, SEXP query) {
   const Call call;
   const Posterior fit = read_posterior(posterior);
   const Query asked = read_query(query, fit);
-  return to_matrix(asked.size() > 0 ? joint_moments(fit, asked).covariance
-                                    : Matrix());
+  return write_answer(asked.size() > 0 ? joint_moments(fit, asked).covariance
+                                       : Matrix());
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_coefficients(SEXP posterior) {
   const Gaussian law = coefficient_moments(read_posterior(posterior));
   return named_list({{"mean", to_vector(law.mean)},
-                     {"covariance", to_matrix(law.covariance)}});
+                     {"covariance", write_answer(law.covariance)}});
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -178,7 +194,7 @@ Rcpp::NumericVector cpp_draws(SEXP posterior, SEXP query, int n, int stream) {
   const Posterior fit = read_posterior(posterior);
   const Query asked = read_query(query, fit);
   if (asked.size() == 0) return to_matrix(Matrix(0, n));
-  return to_matrix(posterior_draws(fit, asked, n, *make_normals(stream)));
+  return write_answer(posterior_draws(fit, asked, n, *make_normals(stream)));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -191,6 +207,7 @@ Rcpp::List cpp_extremes(SEXP posterior, SEXP query, SEXP centre, SEXP scale,
   const Extremes found =
       extremes(fit, asked, per_site(centre, asked.size()),
                per_site(scale, asked.size()), n, *make_normals(stream));
+  require_finite(found.highest.allFinite() && found.lowest.allFinite());
   const auto positions = [](const Eigen::VectorXi& sites) {
     const Eigen::VectorXi from_one = sites.array() + 1;
     return Rcpp::IntegerVector(from_one.data(),
@@ -206,7 +223,9 @@ Rcpp::List cpp_extremes(SEXP posterior, SEXP query, SEXP centre, SEXP scale,
 Rcpp::List cpp_residuals(SEXP posterior, SEXP data, int candidate) {
   const Call call;
   const Posterior fit = read_posterior(posterior);
-  const Sample sample = prepare(read_rows(data), fit.trend.degree, true);
+  const Rows rows = read_rows(data);
+  require_intact(numbers(field(data, "x")).allFinite());
+  const Sample sample = prepare(rows, fit.trend.degree, true);
   require_intact(candidate > 0 &&
                  static_cast<std::size_t>(candidate) <= fit.optima.size() &&
                  sample.series.x.rows() == fit.trend.frame.span.size() &&
@@ -234,7 +253,7 @@ Rcpp::NumericVector cpp_noise_draws(SEXP posterior, SEXP x, int n) {
   const Point& shift = fit.trend.frame.shift;
   require_intact(places.size() > 0 && places.cols() == shift.size() &&
                  places.allFinite());
-  return to_matrix(
+  return write_answer(
       noise_draws(fit, Sites::values_at(places.transpose().colwise() - shift),
                   n, *make_normals(NA_INTEGER)));
 }
@@ -247,9 +266,9 @@ Rcpp::NumericVector cpp_prior_draws(SEXP spec, SEXP query, int n) {
   require_intact(x.cols() <= kMaxInputs && x.allFinite());
   const Frame frame = frame_of({x.rows(), x.cols(), 0, x.data()});
   const KernelSpec kernel = read_kernel(spec, x.cols());
-  return to_matrix(prior_draws(kernel, frame,
-                               read_sites(query, frame, {kernel}), n,
-                               *make_normals(NA_INTEGER)));
+  return write_answer(prior_draws(kernel, frame,
+                                  read_sites(query, frame, {kernel}), n,
+                                  *make_normals(NA_INTEGER)));
 }
 
 // [[Rcpp::export(rng = false)]]

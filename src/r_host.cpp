@@ -73,6 +73,8 @@ Matrix inverse_from_cholesky(Matrix lower) {
 
 // Scaled to a correlation first, so that small variances keep their digits.
 Matrix pivoted_root(Matrix covariance) {
+  if (!covariance.allFinite())
+    return covariance;  // So that draws overflow too.
   const int n = extent(covariance.rows());
   // A slight tilt keeps rounding from choosing among equal pivots.
   const Vector sd =

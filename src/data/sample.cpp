@@ -16,6 +16,15 @@ constexpr Index kGlance = 2000;
 
 using Column = Eigen::Map<const Vector>;
 
+void require_squarable(bool squarable) {
+  if (!squarable) {
+    throw std::invalid_argument(
+        "The data are too large or too small to square in double precision. "
+        "Rescale y to between 1e-90 and 1e90, and the range of x to between "
+        "1e-40 and 1e40.");
+  }
+}
+
 // Z'Z for the columns Z of a series.
 Matrix cross_products(const Series& series) {
   constexpr Index kFewColumns = 8;
@@ -43,15 +52,9 @@ void standardise(Sample& sample) {
   const Index p = series.columns() - 1;
   const Matrix gram = cross_products(series);
   Matrix design = gram.topLeftCorner(p, p);
-  const Point& span = series.trend.frame.span;
   auto y = series.values.row(series.values.rows() - 1);
-  if (!gram.allFinite() || gram(p, p) > 1e200 || !(span.maxCoeff() < 1e40) ||
-      span.minCoeff() < 1e-40 || (gram(p, p) < 1e-200 && !y.isZero(0))) {
-    throw std::invalid_argument(
-        "The data are too large or too small to square in double precision. "
-        "Rescale y to between 1e-90 and 1e90, and the range of x to between "
-        "1e-40 and 1e40.");
-  }
+  require_squarable(gram.allFinite() && gram(p, p) <= 1e200 &&
+                    (gram(p, p) >= 1e-200 || y.isZero(0)));
   const Vector lengths = design.diagonal().cwiseSqrt();
   if (!factorise(design) ||
       (design.diagonal().array() < 1e-7 * lengths.array()).any()) {
@@ -141,6 +144,8 @@ Frame frame_of(const Rows& rows) {
 Sample prepare(const Rows& rows, int degree, bool keep_rows) {
   Sample sample;
   sample.series.trend = {degree, frame_of(rows)};
+  const Point& span = sample.series.trend.frame.span;
+  require_squarable((span.array() >= 1e-40 && span.array() < 1e40).all());
   std::vector<std::uint32_t> order = arrange(rows, keep_rows, sample.series);
   if (keep_rows) sample.rows = std::move(order);
   standardise(sample);

@@ -1,5 +1,6 @@
 // The polynomial kernel (x'z + offset)^degree. Shape: degree, offset.
 #include <cmath>
+#include <stdexcept>
 
 #include "kernels/basis.h"
 
@@ -11,6 +12,15 @@ class Polynomial final : public Basis {
   Polynomial(const Shape& shape, const Frame& frame)
       : Basis(frame), offset_(shape_within(shape, 1, 0, kInfinity)) {
     const int degree = static_cast<int>(shape_within(shape, 0, 0, 100));
+    double terms = 1;
+    for (Index j = 1; j <= frame.span.size(); ++j) {
+      terms *= 1 + degree / static_cast<double>(j);
+    }
+    if (terms > 5000) {
+      throw std::invalid_argument(
+          "`kernel_poly()` may have 5,000 terms at most. Use a lower `degree` "
+          "or fewer predictors.");
+    }
     add_terms({}, degree, factorial(degree));
   }
 

@@ -24,7 +24,8 @@ class Mixture::Law {
 
   // The area above t, and the density there.
   std::pair<double, double> above(double t) const {
-    const double rest = kBend / (kBend + std::min(std::abs(t), 1e9));
+    // In this order, min() also keeps a NaN inside the table.
+    const double rest = kBend / (kBend + std::min(1e9, std::abs(t)));
     const double position = (1 - rest) * kKnots;
     const int knot = static_cast<int>(position);
     const double u = position - knot;

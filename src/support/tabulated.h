@@ -21,7 +21,9 @@ class Tabulated {
   double operator()(double t) const {
     int octave = 0;
     const double position = (std::frexp(t, &octave) - 0.5) * 2 * kPieces;
-    if (!(t > 0) || std::abs(octave) >= kOctaves) return function_(t);
+    if (!(t > 0) || std::isinf(t) || std::abs(octave) >= kOctaves) {
+      return function_(t);
+    }
     const int piece = static_cast<int>(position);
     const Series& series = find(octave, piece);
     const double u = 2 * (position - piece) - 1;

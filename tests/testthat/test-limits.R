@@ -13,6 +13,21 @@ test_that("a solver is not forced on a kernel that it cannot take", {
 test_that("scales that doubles cannot square are refused", {
   expect_refusal(gp_deriv(I(1e150 * y) ~ x, wave), "too large or too small")
   expect_refusal(gp_deriv(y ~ I(1e-60 * x), wave), "too large or too small")
+  widest <- data.frame(x = c(1e308, wave$x, -1e308), y = 1:62)
+  expect_refusal(gp_deriv(y ~ x, widest), "too large or too small")
+})
+
+test_that("an answer that overflows is an error", {
+  kernels <- list(
+    NULL, kernel_sobolev(3), kernel_matern(2), kernel_poly(3),
+    kernel_bspline(3), kernel_integrated()
+  )
+  for (kernel in kernels) {
+    fit <- gp_deriv(y ~ x, wave, kernel = kernel)
+    expect_error(predict(fit, -1.7e308), "overflows double precision")
+    expect_error(gp_cov(fit, 1e200), "overflows double precision")
+  }
+  expect_error(gp_draws(kernel_poly(3), 1e200), "overflows double precision")
 })
 
 test_that("a trend that x cannot pin down is refused", {
@@ -29,10 +44,14 @@ test_that("a likelihood that overflows is an error", {
   )
 })
 
-test_that("a surface has at most 12 inputs", {
+test_that("a surface has limits on its inputs and polynomial terms", {
   data <- withr::with_seed(1, as.data.frame(matrix(rnorm(14 * 40), 40)))
   expect_error(
     gp_deriv(reformulate(names(data)[-1], "V1"), data), "12 predictors at most"
+  )
+  twelve <- reformulate(names(data)[2:13], "V1")
+  expect_error(
+    gp_deriv(twelve, data, kernel = kernel_poly(5)), "5,000 terms at most"
   )
 })
 
