@@ -128,7 +128,9 @@ double Pyramid::serial_score() {
   if (!reducible_) return kInfinity;
   const Lock lock(mutex_);
   if (score_) return *score_;
-  const int level = slow_start();
+  // Signal that is left in these bins can only raise the score.
+  const int level =
+      std::min(slow_start(), std::max(level_holding(kLeastBinPoints), 3));
   if (exact().size() <
       kLeastBinPoints / Bin::kTerms * at(level).series->size()) {
     return *(score_ = kInfinity);

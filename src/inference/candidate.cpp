@@ -134,9 +134,12 @@ void Candidate::search() {
       found.begin(), found.end(),
       [](const auto& a, const auto& b) { return higher(a.first, b.first); });
   for (const auto& [peak, level] : found) {
+    const auto is_same = [&at = peak.at](const Peak& kept) {
+      return distance(kept, at) < 3;
+    };
     if (!peaks_.empty() &&
         (!bayes_ || peak.value < peaks_[0].value - kHopeless ||
-         distance(peaks_[0], peak.at) < 3)) {
+         std::any_of(peaks_.begin(), peaks_.end(), is_same))) {
       continue;
     }
     peaks_.push_back(peak);

@@ -24,6 +24,10 @@ struct Ground {
   double absorbed = 0;
 };
 
+// The best point for each guess at the noise, in rows from the smoothest f to
+// the roughest.
+using Scan = std::vector<std::vector<Peak>>;
+
 class Candidate {
  public:
   Candidate(const Context& context, const Engine& engine,
@@ -77,9 +81,9 @@ class Candidate {
   int level_for(const Objective::Points& points, int from, int to) const;
   int start_level() const;
   Peak best_of(const Objective::Points& points, int level) const;
-  std::vector<Peak> scan(const std::vector<Setting>& noises) const;
-  bool may_mislead(const std::vector<Peak>& bests) const;
-  std::vector<Peak> rescan(const std::vector<Peak>& bests) const;
+  Scan scan(const std::vector<Setting>& noises) const;
+  bool may_mislead(const Scan& bests) const;
+  std::vector<Peak> rescan(Scan bests) const;
   std::vector<Peak> scan_thinned();
   std::vector<Peak> promising(std::vector<Peak> starts) const;
   std::vector<Peak> find_starts();

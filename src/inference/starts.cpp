@@ -42,25 +42,26 @@ std::vector<Setting> noise_variants(const Scales& scales, NoiseKind kind,
   return variants;
 }
 
-std::vector<Objective::Points> scan_rows(const Context& context,
-                                         const Space& space,
-                                         const std::vector<Setting>& noises,
-                                         double spacing) {
+std::vector<ScanRow> scan_rows(const Context& context, const Space& space,
+                               const std::vector<Setting>& noises,
+                               double spacing) {
   const Scales& scales = context.scales;
-  std::vector<Objective::Points> rows;
+  std::vector<ScanRow> rows;
   const auto add_row = [&](double length,
                            const std::vector<double>& variances) {
-    Objective::Points row;
-    for (Setting setting : noises) {
+    ScanRow row;
+    for (std::size_t noise = 0; noise < noises.size(); ++noise) {
+      Setting setting = noises[noise];
       setting.lengthscale = length * scales.extent;
       for (const double variance : variances) {
         setting.variance = variance / space.amplitude();
         const Point at = space.point(setting);
-        if (std::find(row.begin(), row.end(), at) == row.end())
-          row.push_back(at);
+        if (std::count(row.points.begin(), row.points.end(), at) > 0) continue;
+        row.points.push_back(at);
+        row.noises.push_back(noise);
       }
     }
-    if (rows.empty() || row != rows.back()) rows.push_back(row);
+    if (rows.empty() || row.points != rows.back().points) rows.push_back(row);
   };
   if (!space.has(Space::Role::kLength)) {
     // The variance alone then sets how rough f is, over a far wider range.

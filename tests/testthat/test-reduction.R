@@ -109,3 +109,26 @@ test_that("a banded factorisation gives the dense answer", {
   exact <- update(fit, control = gp_control(tol = 0))
   expect_equal(gp_hyper(fit), gp_hyper(exact))
 })
+
+# A chirp under AR(1) and white noise, which correlated noise could swallow.
+noisy_chirp <- function(seed, n, cycles, correlation) {
+  withr::local_seed(seed)
+  x <- sort(runif(n))
+  slow <- ar1_noise(x, correlation) # nolint: object_usage.
+  phase <- 2 * pi * cycles * x * (1 + x / 3)
+  data.frame(x, y = sin(phase) + 0.3 * slow + rnorm(n, sd = 0.28))
+}
+
+test_that("the search finds a signal that AR(1) noise could swallow", {
+  at <- 1:99 / 100
+  truth <- 16 * pi * (1 + 2 * at / 3) * cos(16 * pi * at * (1 + at / 3))
+  for (seed in 1:4) {
+    fit <- gp_deriv(y ~ x, noisy_chirp(seed, 1300, 8, 0.6))
+    expect_gt(cor(predict(fit, at, 1)$estimate, truth), 0.95)
+  }
+})
+
+test_that("long memory is not dropped for failing beside a smooth curve", {
+  errors <- reduction_errors(list(y ~ x, noisy_chirp(1, 700, 10, 0.3)))
+  expect_lt(max(errors[c("mean", "sd")]), 0.01)
+})
