@@ -135,6 +135,7 @@ set_per <- function(inputs, per) {
     value <- if (is.null(names(per))) per else per[[label]]
     input <- inputs[[label]]
     input$per <- span_to_numeric(value, input, "per")
+    check_number(input$per, "per", 1e-40, 1e40)
     input$unit <- if (is.character(value)) value else multiple_of_unit(input)
     inputs[[label]] <- input
   }

@@ -17,8 +17,9 @@
 #' @param ... Must be empty for `summary()`; ignored by `print()`.
 #' @return `print()` returns `x`, invisibly. `summary()` returns a list of class
 #'   `summary.gp_deriv` with the printed `description`, and the data frames
-#'   `candidates`, `coefficients` and `diagnostics`. The last has a row for each
-#'   fitted group: `nobs`, the curve's effective degrees of freedom `df`,
+#'   `candidates`, `screened` (the noise models that were dropped),
+#'   `coefficients` and `diagnostics`. The last has a row for each fitted group:
+#'   `nobs`, the curve's effective degrees of freedom `df`,
 #'   `resolution`, `residual.sd` and `autocorrelation`. `candidates` is
 #'   [gp_hyper()] without `loo`, and with how each was computed (see
 #'   [gpderiv-method]): its `solver`, the `nodes` left by the reduction, that

@@ -16,6 +16,9 @@ summary.gp_deriv <- function(object, ...) {
     list(
       description = describe_fit(object, 3L),
       candidates = candidate_table(object, numerics = TRUE),
+      screened = series_table(object, function(series) {
+        list(noise = series$posterior$screened)
+      }),
       coefficients = coefficient_table(object),
       diagnostics = checks,
       resolution_unit = object$inputs[[1L]]$unit
@@ -33,6 +36,7 @@ print.summary.gp_deriv <- function(x, digits = 3, ...) {
   shown <- !names(candidates) %in%
     c("variance", "share", "timescale", "d", numerical_columns)
   print_section("Candidates, best first", candidates[shown], digits)
+  print_section("Screened out", x$screened, digits)
   print_section("Coefficients", x$coefficients, digits)
   title <- paste0(
     "Resolution (unit: ", x$resolution_unit, ") and whitened residuals"

@@ -22,8 +22,9 @@
 \value{
 \code{print()} returns \code{x}, invisibly. \code{summary()} returns a list of class
 \code{summary.gp_deriv} with the printed \code{description}, and the data frames
-\code{candidates}, \code{coefficients} and \code{diagnostics}. The last has a row for each
-fitted group: \code{nobs}, the curve's effective degrees of freedom \code{df},
+\code{candidates}, \code{screened} (the noise models that were dropped),
+\code{coefficients} and \code{diagnostics}. The last has a row for each fitted group:
+\code{nobs}, the curve's effective degrees of freedom \code{df},
 \code{resolution}, \code{residual.sd} and \code{autocorrelation}. \code{candidates} is
 \code{\link[=gp_hyper]{gp_hyper()}} without \code{loo}, and with how each was computed (see
 \link{gpderiv-method}): its \code{solver}, the \code{nodes} left by the reduction, that

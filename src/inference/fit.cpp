@@ -15,6 +15,14 @@ double roughness(const Node& node) {
   return setting.variance / square(setting.lengthscale.minCoeff());
 }
 
+void require_likelihood(bool computed) {
+  if (!computed) {
+    throw std::runtime_error(
+        "The likelihood cannot be computed for this model. Leave its fixed "
+        "parameters to be estimated, or bring them nearer the data's scale.");
+  }
+}
+
 class Builder {
  public:
   Builder(const Context& context, const std::vector<Engine>& engines,
@@ -64,13 +72,9 @@ class Builder {
     };
     entries_.erase(std::remove_if(entries_.begin(), entries_.end(), failed),
                    entries_.end());
-    if (std::none_of(entries_.begin(), entries_.end(), [](const Entry& entry) {
-          return entry.log_weight() > -kInfinity;
-        })) {
-      throw std::runtime_error(
-          "The likelihood cannot be computed for this model. Leave its fixed "
-          "parameters to be estimated, or bring them nearer the data's scale.");
-    }
+    require_likelihood(std::any_of(
+        entries_.begin(), entries_.end(),
+        [](const Entry& entry) { return entry.log_weight() > -kInfinity; }));
   }
 
   void rank() {
@@ -146,6 +150,7 @@ class Builder {
   void normalise() {
     double total = 0;
     for (const Report& each : fit_.reports) total += each.weight;
+    require_likelihood(total > 0 && std::isfinite(total));
     for (Report& each : fit_.reports) each.weight /= total;
     for (Component& each : fit_.posterior.components) each.weight /= total;
   }

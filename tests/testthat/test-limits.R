@@ -42,6 +42,12 @@ test_that("a likelihood that overflows is an error", {
     gp_deriv(y ~ x, wave, kernel = kernel_poly(10, 1e300, 1), sigma2 = 1),
     "The likelihood cannot be computed"
   )
+  faint <- kernel_sobolev(5, variance = 1e-8)
+  expect_refusal(
+    gp_deriv(y ~ x, wave, kernel = faint, sigma2 = 0, noise = "white"),
+    "The likelihood cannot be computed"
+  )
+  expect_refusal(gp_deriv(y ~ x, wave, per = 1e300), "at most 1e+40")
 })
 
 test_that("a surface has limits on its inputs and polynomial terms", {

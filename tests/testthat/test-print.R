@@ -73,6 +73,14 @@ test_that("summary() shows the correlation that white noise leaves", {
   expect_near(checks("ar1")$residual.sd, 1, 0.05)
 })
 
+test_that("summary() names the noise models that were screened out", {
+  found <- summary(gp_deriv(y ~ x, wave_data(1000)))
+  expect_identical(found$screened$noise, c("ar1", "longmemory"))
+  expect_output(print(found), "Screened out:.*ar1")
+  told <- summary(gp_deriv(y ~ x, wave_data(), noise = "ar1"))
+  expect_false(any(grepl("Screened", capture.output(told))))
+})
+
 test_that("a summary prints its tables, cut short for many groups", {
   found <- summary(fit_with_failure())
   expect_equal(found$diagnostics$g, c("a", "c"))
