@@ -131,8 +131,9 @@ std::vector<Peak> Candidate::rescan(Scan bests) const {
                             kLooseTolerance, least_useful_);
   if (smooth.value < least_useful_) return hills(bests);
   const Setting fitted = posterior.evaluate({smooth.at})[0].setting;
-  const Scan again = scan(noise_variants(context_.scales, kind(), fitted));
-  for (std::size_t i = 0; i < std::min(bests.size(), again.size()); ++i) {
+  Scan again = scan(noise_variants(context_.scales, kind(), fitted));
+  again.resize(bests.size(), std::vector<Peak>(again[0].size()));
+  for (std::size_t i = 0; i < bests.size(); ++i) {
     bests[i].insert(bests[i].end(), again[i].begin(), again[i].end());
   }
   bests[0][0] = smooth;

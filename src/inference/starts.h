@@ -17,8 +17,7 @@ std::vector<Setting> noise_variants(const Scales& scales, NoiseKind kind,
                                     const Setting& fitted);
 
 // Points to scan before climbing, in rows that run from a smooth f to a rough
-// one. `spacing` is
-// the finest detail that the data to be scanned hold.
+// one. `spacing` is the finest detail that the data to be scanned hold.
 std::vector<ScanRow> scan_rows(const Context& context, const Space& space,
                                const std::vector<Setting>& noises,
                                double spacing);
