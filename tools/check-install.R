@@ -16,10 +16,10 @@ run_isolated <- function(lib, packages, code) {
   file.symlink(paths[!basename(paths) %in% c(dir(lib), dir(.Library))], lib)
   folder <- tempfile("elsewhere")
   dir.create(folder)
+  isolate <- ".libPaths(commandArgs(TRUE), include.site = FALSE)"
+  writeLines(c(isolate, code), file.path(folder, "run.R"))
   setwd(folder)
   on.exit(setwd(root))
-  isolate <- ".libPaths(commandArgs(TRUE), include.site = FALSE)"
-  writeLines(c(isolate, code), "run.R")
   r_cmd("Rscript", "--vanilla", "run.R", lib)
   stopifnot("no plot was written" = length(dir(pattern = "[.]png$")) == 1)
 }
