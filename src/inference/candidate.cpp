@@ -129,6 +129,7 @@ void Candidate::search() {
         space_.size() == 0 ? 0 : level_for({start.at}, 0, start_level());
     const Peak peak = refine(start, level);
     found.emplace_back(peak, level);
+    least_useful_ = std::max(least_useful_, peak.value - 2 * kHopeless);
   }
   std::stable_sort(
       found.begin(), found.end(),

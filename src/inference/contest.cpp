@@ -144,10 +144,11 @@ class Contest {
     search_entered();
     const double log_odds = trial_->log_evidence - leading(kWhite);
     trial_.reset();
-    // Bins cannot judge a curve that turns within a few of them.
+    // It falls further short for a curve that turns within a few bins.
     const double length = entered_.at({kWhite, 0})->peak().lengthscale[0];
-    return kAr1OverWhite(log_odds + kTrialError) > 0 ||
-           length < 2 * data_->width(data_->start());
+    const double coarseness = 2 * data_->width(data_->start()) / length;
+    return kAr1OverWhite(log_odds +
+                         kTrialError * std::max(1.0, square(coarseness))) > 0;
   }
 
   std::unique_ptr<Candidate> make(NoiseKind kind, std::size_t kernel,
