@@ -26,6 +26,15 @@
 #' change in the data cannot make the answer jump. [summary()] names the models
 #' that were dropped.
 #'
+#' # Search
+#'
+#' A scan over length-scales, variances and guesses at the noise gives up to
+#' three starts, and Newton's method climbs from each. With correlated noise the
+#' likelihood can have several modes, as the curve and the noise trade roles,
+#' and one of about equal height is sometimes missed. Given a slow curve with a
+#' fast cycle on top, the fit may take the cycle for noise: put it in `adjust`,
+#' or bound the kernel's `lengthscale` to follow it.
+#'
 #' # Averaging
 #'
 #' `method = "bayes"` weighs candidates by their evidence. Within each, it

@@ -31,6 +31,15 @@ change in the data cannot make the answer jump. \code{\link[=summary]{summary()}
 that were dropped.
 }
 
+\section{Search}{
+A scan over length-scales, variances and guesses at the noise gives up to
+three starts, and Newton's method climbs from each. With correlated noise the
+likelihood can have several modes, as the curve and the noise trade roles,
+and one of about equal height is sometimes missed. Given a slow curve with a
+fast cycle on top, the fit may take the cycle for noise: put it in \code{adjust},
+or bound the kernel's \code{lengthscale} to follow it.
+}
+
 \section{Averaging}{
 \code{method = "bayes"} weighs candidates by their evidence. Within each, it
 integrates over the hyperparameters by a central composite design about each
