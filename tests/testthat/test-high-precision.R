@@ -102,8 +102,8 @@ test_that("the filter is exact at long length-scales", {
     kernel_matern(2.5, 1e4, 1), precise_matern(2.5, 1e4), even, 1e-10, 1e-24,
     0:2
   )
-  # Rounding the trend costs 1e-16 of its size, which must stay under 1e-6 of the
-  # noise's sd. Here the trend is nearly as large as the kernel's sd.
+  # Rounding the trend costs 1e-16 of its size, which must stay under 1e-6 of
+  # the noise's sd. Here the trend is nearly as large as the kernel's sd.
   expect_precise(
     kernel_matern(4.5, 100, 1), precise_matern(4.5, 100), even, 1e-9, 1e-20, 0:3
   )
