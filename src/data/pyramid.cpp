@@ -128,9 +128,12 @@ double Pyramid::serial_score() {
   if (!reducible_) return kInfinity;
   const Lock lock(mutex_);
   if (score_) return *score_;
-  // Signal that is left in these bins can only raise the score.
-  const int level =
-      std::min(slow_start(), std::max(level_holding(kLeastBinPoints), 3));
+  int level = slow_start();
+  // Bins past the base may be too small; signal left in wider ones can only
+  // raise the score.
+  if (level > base()) {
+    level = std::min(level, std::max(level_holding(kLeastBinPoints), 3));
+  }
   if (exact().size() <
       kLeastBinPoints / Bin::kTerms * at(level).series->size()) {
     return *(score_ = kInfinity);

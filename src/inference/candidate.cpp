@@ -104,7 +104,7 @@ int Candidate::start_level() const {
 }
 
 void Candidate::give_up_below(double log_evidence) {
-  least_useful_ = log_evidence - 2 * kHopeless;
+  least_useful_ = std::max(least_useful_, log_evidence - 2 * kHopeless);
 }
 
 // Climbs at `level`, and again at finer ones while the peak asks for them.
@@ -129,7 +129,7 @@ void Candidate::search() {
         space_.size() == 0 ? 0 : level_for({start.at}, 0, start_level());
     const Peak peak = refine(start, level);
     found.emplace_back(peak, level);
-    least_useful_ = std::max(least_useful_, peak.value - 2 * kHopeless);
+    give_up_below(peak.value);
   }
   std::stable_sort(
       found.begin(), found.end(),
