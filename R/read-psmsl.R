@@ -11,7 +11,8 @@
 #' them out.
 #'
 #' @param file A string, the path of the file.
-#' @return A data frame with a row for each line of data:
+#' @return A data frame with a row for each line of data, so none for an empty
+#'   file:
 #' \describe{
 #'   \item{`year`}{The decimal year at the middle of the month or year, so the
 #'     annual mean of 1990 is at 1990.5.}
@@ -81,11 +82,7 @@ psmsl_lines <- function(file) {
     }
   )
   names(lines) <- seq_along(lines)
-  lines <- lines[grepl("[^[:space:];\"]", lines)]
-  if (length(lines) == 0) {
-    stop("`file` must hold data, but \"", file, "\" is empty.", call. = FALSE)
-  }
-  lines
+  lines[grepl("[^[:space:];\"]", lines)]
 }
 
 #' Split lines into their four fields, as text, and check each
@@ -97,7 +94,7 @@ psmsl_fields <- function(lines) {
     lengths(cells) == 4, lines,
     "four fields separated by semicolons, and no header"
   )
-  fields <- as.data.frame(trimws(do.call(rbind, unname(cells))))
+  fields <- as.data.frame(matrix(trimws(unlist(cells)), ncol = 4, byrow = TRUE))
   names(fields) <- c("date", "level", "days", "flag")
   psmsl_require(
     grepl("^[0-9]{4}([.][0-9]+)?$", fields$date), lines,

@@ -10,7 +10,8 @@ read_psmsl(file)
 \item{file}{A string, the path of the file.}
 }
 \value{
-A data frame with a row for each line of data:
+A data frame with a row for each line of data, so none for an empty
+file:
 \describe{
 \item{\code{year}}{The decimal year at the middle of the month or year, so the
 annual mean of 1990 is at 1990.5.}

@@ -72,13 +72,16 @@ test_that("a line that breaks the format is shown with its number", {
   expect_error(with_line("1950.125;7012;0;200"), "field 4")
 })
 
-test_that("a file that is absent, empty or not UTF-8 is refused", {
+test_that("an empty file has the usual columns and no rows", {
+  expect_identical(read_bytes(raw()), read_text(monthly)[0, ])
+  expect_identical(read_text(c("", " ")), read_text(monthly)[0, ])
+})
+
+test_that("a file that is absent or not UTF-8 is refused", {
   expect_error(read_psmsl(1), "`file` must be one path")
   expect_error(read_psmsl(c("a", "b")), "`file` must be one path")
   expect_error(read_psmsl(tempfile()), "there is no file")
   expect_error(read_psmsl(tempdir()), "there is no file")
-  expect_error(read_bytes(raw()), "is empty")
-  expect_error(read_text(c("", " ")), "is empty")
   text <- charToRaw(paste0(monthly, "\n", collapse = ""))
   expect_error(read_bytes(c(text, as.raw(0xa0), text)), "as UTF-8")
   expect_error(read_bytes(c(rbind(text, as.raw(0)))), "as UTF-8")
