@@ -24,6 +24,12 @@ read_adjust <- function(adjust) {
   if (length(attr(terms, "term.labels")) == 0L) {
     return(NULL)
   }
+  for (variable in as.list(attr(terms, "variables"))[-1L]) {
+    check_not_smoother(
+      variable, smoothers, "adjust",
+      "For a curved effect use a fixed basis, such as splines::ns(z, 4)."
+    )
+  }
   environment(terms) <- NULL
   # The trend holds the constant, so every factor keeps a reference level.
   attr(terms, "intercept") <- 1L
@@ -53,8 +59,10 @@ adjust_column <- function(values, label) {
 #' Learn from one series' rows how to build its columns
 #' @param adjust List, from read_adjust(), with its `variables`.
 #' @param columns List, the values of those variables.
-#' @return A list: the `levels` of each factor, and the `reference` row, with
-#'   harmonics at zero, numbers at their means and factors at their first level.
+#' @return A list: the `levels` of each factor; the `visible` columns of each
+#'   set of harmonics; each variable's `typical` value, with harmonics at zero,
+#'   numbers at their means and factors at their first level; and those values
+#'   as the `reference` row.
 #' @noRd
 adjust_design <- function(adjust, columns) {
   levels <- lapply(Filter(is.factor, columns), function(f) levels(factor(f)))
@@ -76,14 +84,26 @@ adjust_design <- function(adjust, columns) {
       mean(values)
     }
   }, columns, adjust$variables)
-  list(levels = levels, reference = expand_terms(adjust, typical, levels))
+  cyclic <- vapply(adjust$variables, `[[`, NA, "cyclic")
+  design <- list(
+    levels = levels, visible = lapply(columns[cyclic], visible_harmonics),
+    typical = typical
+  )
+  c(design, list(reference = expand_terms(adjust, typical, design)))
 }
 
 #' The model matrix of the `adjust` terms, with treatment contrasts
 #' @inheritParams adjust_design
-#' @param levels Named list, the levels of each factor.
+#' @param design List, from adjust_design().
 #' @noRd
-expand_terms <- function(adjust, columns, levels) {
+expand_terms <- function(adjust, columns, design) {
+  for (label in names(design$visible)) {
+    visible <- design$visible[[label]]
+    if (length(visible) < NCOL(columns[[label]])) {
+      columns[[label]] <- columns[[label]][, visible, drop = FALSE]
+    }
+  }
+  levels <- design$levels
   for (label in names(levels)) {
     values <- factor(columns[[label]], levels[[label]])
     unseen <- unique(columns[[label]][is.na(values)])
@@ -112,7 +132,7 @@ adjust_matrix <- function(adjust, columns, design) {
   for (label in names(Filter(is.factor, columns[numbers]))) {
     abort_not_numbers(columns[[label]], label)
   }
-  expanded <- expand_terms(adjust, columns, design$levels)
+  expanded <- expand_terms(adjust, columns, design)
   for (j in which(design$reference != 0)) {
     expanded[, j] <- expanded[, j] - design$reference[j]
   }
@@ -121,9 +141,9 @@ adjust_matrix <- function(adjust, columns, design) {
 
 #' What the `adjust` terms add to each fitted row of a series
 #' @param series List, an element of a fit's `series` that has a posterior.
+#' @param columns NULL, or the core's `adjust` matrix for these or other rows.
 #' @noRd
-adjust_effect <- function(series) {
-  columns <- series$data$adjust
+adjust_effect <- function(series, columns = series$data$adjust) {
   if (is.null(columns)) {
     return(numeric(length(series$data$y)))
   }

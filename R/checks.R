@@ -66,6 +66,12 @@ check_no_dots <- function(...) {
     } else {
       "An argument has no name and matches nothing. "
     },
+    if ("weights" %in% given && "se" %in% known) {
+      paste0(
+        "Give each row's known error as `se`, which is 1 / sqrt(weights) for ",
+        "inverse-variance weights. "
+      )
+    },
     "The arguments are ", listed(quoted(known), most = 20L), "."
   )
 }
@@ -101,7 +107,7 @@ check_flag <- function(value, name) {
 #' @param several Logical(1), whether more than one is allowed.
 #' @noRd
 is_number <- function(value, several = FALSE) {
-  is.numeric(value) && all(is.finite(value)) &&
+  is.numeric(value) && is.na(foreign_class(value)) && all(is.finite(value)) &&
     (length(value) == 1L || several && length(value) > 1L)
 }
 

@@ -14,6 +14,8 @@
 #'
 #' @inheritParams predict.gp_deriv
 #' @param parm Names or numbers of coefficients. `NULL` is all of them.
+#' @param complete `TRUE` or `FALSE`, as in [stats::vcov()]. It changes nothing,
+#'   because a fit has no aliased coefficients.
 #' @return `coef()` returns a named vector, `vcov()` a matrix, and `confint()` a
 #'   matrix of lower and upper limits.
 #'
@@ -42,8 +44,9 @@ coef.gp_deriv <- function(object, ...) {
 
 #' @rdname coef.gp_deriv
 #' @export
-vcov.gp_deriv <- function(object, ...) {
+vcov.gp_deriv <- function(object, complete = TRUE, ...) {
   check_no_dots(...)
+  check_flag(complete, "complete")
   matrices <- lapply(all_coefficients(check_fit(object)), `[[`, "covariance")
   if (is.null(object$group)) matrices[[1L]] else matrices
 }
@@ -68,7 +71,9 @@ confint.gp_deriv <- function(object, parm = NULL, level = 0.95, ...) {
   if (!is.null(object$group)) {
     return(table[setdiff(names(table), c("estimate", "std.error"))])
   }
-  tails <- format(50 + c(-50, 50) * level, trim = TRUE, digits = 3L)
+  tails <- format(
+    50 + c(-50, 50) * level, trim = TRUE, scientific = FALSE, digits = 3L
+  )
   matrix(
     c(table$conf.low, table$conf.high), ncol = 2L,
     dimnames = list(table$term, paste(tails, "%"))
@@ -109,18 +114,20 @@ series_coefficients <- function(series, fit, powers) {
 #' A row for each coefficient of each fitted series
 #' @inheritParams all_coefficients
 #' @param level Numeric(1).
+#' @param components Logical(1), whether to say what each term belongs to.
 #' @noRd
-coefficient_table <- function(fit, level = 0.95) {
+coefficient_table <- function(fit, level = 0.95, components = FALSE) {
   powers <- trend_powers(names(fit$inputs), fit$model$trend)
   series_table(fit, function(series) {
     coefficients <- series_coefficients(series, fit, powers)
     estimate <- unname(coefficients$mean)
     sd <- sqrt(diag(coefficients$covariance, names = FALSE))
     radius <- stats::qnorm((1 + level) / 2) * sd
-    list(
+    part <- c("prior mean", "adjust")[1L + (seq_along(sd) > nrow(powers))]
+    c(if (components) list(component = part), list(
       term = as.character(names(coefficients$mean)), estimate = estimate,
       std.error = sd, conf.low = estimate - radius,
       conf.high = estimate + radius
-    )
+    ))
   })
 }

@@ -86,7 +86,12 @@ match_groups <- function(fit, groups, name) {
     )
   }
   values <- as.character(fit$group$values)
-  if (is.atomic(groups)) groups <- unique(as.character(groups))
+  if (is.list(groups) && !is.null(names(groups))) {
+    groups <- groups_having(fit$group, groups, name)
+  }
+  if (is.atomic(groups)) {
+    groups <- unique(as.character(base_labels(groups, name)))
+  }
   index <- if (is.character(groups)) match(groups, values)
   if (length(index) == 0L || anyNA(index)) {
     abort(

@@ -18,13 +18,11 @@ new_fit <- function(call, source, frame, adjust, per) {
   if (is.function(call[[1L]])) {
     call[[1L]] <- quote(gpderiv::gp_deriv)
   }
-  list(
+  fit <- list(
     format = fit_format, call = call, formula = bare_call(source$formula),
     response = term("y")$label, log_base = source$log_base,
     inputs = set_per(frame$terms[frame$roles == "x"], per),
-    group = if (!is.null(frame$groups)) {
-      c(term("group"), list(values = frame$groups))
-    },
+    group = frame$group,
     se = term("se"),
     adjust = if (!is.null(adjust)) {
       list(
@@ -33,6 +31,11 @@ new_fit <- function(call, source, frame, adjust, per) {
       )
     }
   )
+  # The rate of a logarithm is relative, whatever the unit of y.
+  if (!is.null(term("y")$measure) && is.na(fit$log_base)) {
+    fit$response_unit <- amount_unit(term("y")$measure)
+  }
+  fit
 }
 
 #' Fit a model to the rows of a frame

@@ -1,9 +1,9 @@
 # The parts of a formula, and of the formula that stands for a `ts`.
 
-#' Split `y ~ x1 + x2 | group`
+#' Split `y ~ x1 + x2 | a + b`
 #' @param formula Any object, to be checked.
-#' @return A list of expressions: `response`, `inputs` (a list) and `group`
-#'   (NULL if there is none).
+#' @return A list: the `response`, and lists of expressions for the `inputs` and
+#'   the `groups`.
 #' @noRd
 formula_parts <- function(formula) {
   if (!inherits(formula, "formula") || length(formula) != 3L) {
@@ -14,12 +14,42 @@ formula_parts <- function(formula) {
   }
   formula <- unclass(formula)
   right <- without_brackets(formula[[3L]])
-  group <- NULL
+  groups <- list()
   if (calls(right, "|")) {
-    group <- single_term(right[[3L]], "Combine groups with interaction().")
+    groups <- summands(right[[3L]], "Join grouping variables with `+`.")
     right <- right[[2L]]
   }
-  list(response = formula[[2L]], inputs = summands(right), group = group)
+  inputs <- summands(right, paste(
+    "Write y ~ x, y ~ x | group or z ~ x1 + x2; wrap arithmetic in I(),",
+    "and put covariates in `adjust`."
+  ))
+  for (input in inputs) {
+    check_not_smoother(input, c(smoothers, bases), "formula", paste(
+      "Name the predictor alone, as in y ~ x: gp_deriv() finds the curve",
+      "itself, and `trend = \"quadratic\"` gives it a polynomial mean."
+    ))
+  }
+  list(response = formula[[2L]], inputs = inputs, groups = groups)
+}
+
+# Terms that ask other models for a curve: those that only their own package can
+# read, and those that are plain matrices.
+smoothers <- c("s", "te", "ti", "t2", "lo")
+bases <- c("poly", "ns", "bs", "rcs", "pspline")
+
+#' Refuse a term that asks for a curve in another package's way
+#' @inheritParams calls
+#' @param name Character(1), the argument that holds it.
+#' @param advice Character(1), what to do instead.
+#' @noRd
+check_not_smoother <- function(expr, functions, name, advice) {
+  bare <- expr
+  if (is.call(expr) && calls(expr[[1L]], "::")) {
+    bare[[1L]] <- expr[[1L]][[3L]]
+  }
+  if (calls(bare, functions)) {
+    abort(quoted(name), " cannot use ", quoted(deparse1(expr)), ". ", advice)
+  }
 }
 
 #' Whether an expression calls one of some functions
@@ -39,17 +69,14 @@ without_brackets <- function(expr) {
 }
 
 #' The terms of a sum, as a list
-#' @inheritParams calls
+#' @inheritParams single_term
 #' @noRd
-summands <- function(expr) {
+summands <- function(expr, advice) {
   expr <- without_brackets(expr)
   if (calls(expr, "+")) {
-    return(unlist(lapply(as.list(expr)[-1L], summands)))
+    return(unlist(lapply(as.list(expr)[-1L], summands, advice)))
   }
-  list(single_term(expr, paste(
-    "Write y ~ x, y ~ x | group or z ~ x1 + x2; wrap arithmetic in I(),",
-    "and put covariates in `adjust`."
-  )))
+  list(single_term(expr, advice))
 }
 
 #' Refuse operators that mean something else in other models' formulas
@@ -96,8 +123,8 @@ log_base <- function(expr, data, env) {
   exp(1 / evaluate_term(expr, data, env)[1L])
 }
 
-#' A `ts` as a formula, data, a unit of time and a season
-#' @param series A `ts`.
+#' A time series as a formula, data, a unit of time and a season
+#' @param series A `ts`, `zoo` or `xts`.
 #' @param expr The expression that gave it.
 #' @param data gp_deriv()'s argument.
 #' @param env Environment, the caller's.
@@ -105,45 +132,48 @@ log_base <- function(expr, data, env) {
 ts_model <- function(series, expr, data, env) {
   if (NCOL(series) > 1L) {
     abort(
-      "`formula` is a ts of ", NCOL(series), " series. Pick one column, or ",
-      "stack them in a data frame and fit y ~ time | series."
+      "`formula` is a ", if (inherits(series, "zoo")) "zoo" else "ts", " of ",
+      NCOL(series), " series. Pick one column, or stack them in a data frame ",
+      "and fit y ~ time | series."
     )
   }
   if (!is.language(expr) || identical(expr, quote(time))) {
     expr <- quote(y)
   }
   name <- label_of(expr)
-  columns <- list(as.vector(series), as.vector(stats::time(series)))
-  names(columns) <- c(name, "time")
-  start <- stats::tsp(series)[1L]
-  frequency <- stats::frequency(series)
-  in_years <- frequency %in% c(4, 12) || (start >= 1000 && start <= 3000)
+  clock <- series_clock(series)
+  values <- if (stats::is.ts(series)) as.vector(series) else series
+  frequency <- clock$frequency
   list(
     formula = as_formula(call("~", as.name(name), quote(time)), env),
-    data = c(columns, data), word = if (in_years) "year",
-    log_base = log_base(expr, NULL, env),
+    data = c(stats::setNames(list(values, clock$time), c(name, "time")), data),
+    word = clock$word, log_base = log_base(expr, NULL, env),
     season = if (frequency >= 2 && length(series) >= 2 * max(frequency, 4)) {
-      as_formula(call("~", season_terms(frequency, start)), env)
+      k <- min(6, frequency %/% 2)
+      as_formula(bquote(~ harmonics(time, 1, k = .(k))), env)
     }
   )
 }
 
-#' The harmonics of a season, up to the sixth. At two samples a cycle only the
-#' cosine is seen, so that harmonic has one term.
-#' @param frequency Numeric(1), samples in a unit of time.
-#' @param start Numeric(1), the time of one sample.
+#' The `time` of each value of a series, the `frequency` of its samples in a
+#' season (1 if it has none), and the `word` for its unit of time, if known
+#' @inheritParams ts_model
 #' @noRd
-season_terms <- function(frequency, start) {
-  k <- min(6, ceiling(frequency / 2) - 1)
-  pairs <- bquote(harmonics(time, 1, k = .(k)))
-  fastest <- bquote(cospi(.(frequency) * (time - .(start))))
-  if (frequency == 2) {
-    fastest
-  } else if (frequency %in% c(4, 6, 8, 10, 12)) {
-    call("+", pairs, fastest)
-  } else {
-    pairs
+series_clock <- function(series) {
+  load_class(series, "formula")
+  time <- stats::time(series)
+  if (inherits(time, c("yearmon", "yearqtr"))) {
+    months <- inherits(time, "yearmon")
+    return(list(time = time, frequency = if (months) 12 else 4))
   }
+  if (!inherits(series, c("ts", "zooreg")) || !is.numeric(time)) {
+    return(list(time = time, frequency = 1))
+  }
+  frequency <- stats::frequency(series)
+  in_years <- frequency %in% c(4, 12) || (time[1L] >= 1000 && time[1L] <= 3000)
+  list(
+    time = as.vector(time), frequency = frequency, word = if (in_years) "year"
+  )
 }
 
 #' A formula's environment, or a default if it was stripped of one

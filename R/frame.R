@@ -1,6 +1,10 @@
 # From formula and data to plain columns. A frame is a list of `columns` (named
 # by label), their `roles` ("y", "x", "se", "group" or "adjust"), and `rows`,
 # the numbers of the rows of the data that remain (NULL for all).
+#
+# stats::model.frame() serves only an `na.action` of the user's own. Its
+# `subset` and na.omit() each take longer than a whole fit to a million rows,
+# and it refuses a POSIXlt, one `se` for all rows, and a second environment.
 
 #' Evaluate and convert every term of a model
 #' @param terms List of expressions, named by role.
@@ -12,30 +16,72 @@
 read_frame <- function(terms, data, envs, word) {
   roles <- names(terms)
   labels <- vapply(terms, label_of, "", USE.NAMES = FALSE)
-  columns <- vector("list", length(terms))
+  named <- labels[roles %in% c("y", "x", "group")]
+  if (anyDuplicated(named)) {
+    abort("`formula` uses ", quoted(named[duplicated(named)][1L]), " twice.")
+  }
+  names(terms) <- labels
+  envs <- envs[ifelse(roles == "adjust", "adjust", "main")]
+  columns <- Map(term_values, terms, list(data), envs)
+  check_aligned(columns)
+  n <- NROW(columns[[1L]])
   for (j in seq_along(terms)) {
-    env <- if (roles[j] == "adjust") envs$adjust else envs$main
-    values <- term_values(terms[[j]], data, env)
-    n <- if (j == 1L) NROW(values) else n
+    values <- base_term(columns[[j]], labels[j], roles[j])
     check_length(values, labels[j], n, roles[j])
-    term <- if (roles[j] == "x") {
-      new_input(values, labels[j], word)
-    } else {
-      list(label = labels[j], cyclic = inherits(values, "gp_harmonics"))
+    if (roles[j] == "x" && sum(roles == "x") > 1L) {
+      check_not_category(values, labels[j])
     }
+    term <- describe_term(values, labels[j], roles[j], word, terms[[1L]])
     if (NROW(values) < n) {
       term$expr <- values
     } else if (j > 1L) {
-      term$expr <- freeze_term(terms[[j]], values, data, env)
+      term$expr <- freeze_term(terms[[j]], columns[[j]], data, envs[[j]])
+      term$sources <- source_units(term$expr, data, envs[[j]])
     }
     terms[[j]] <- term
-    columns[[j]] <- plain_column(values, labels[j], roles[j], n)
-  }
-  names(columns) <- names(terms) <- labels
-  if (anyDuplicated(labels[roles %in% c("y", "x", "group")])) {
-    abort("`formula` uses ", quoted(labels[duplicated(labels)][1L]), " twice.")
+    columns[[j]] <- plain_column(values, term, roles[j], n)
   }
   list(columns = columns, roles = roles, terms = terms)
+}
+
+#' What a term's role needs to know of its values
+#' @inheritParams check_length
+#' @inheritParams read_frame
+#' @param response List, this description of the response.
+#' @return A list with the `label`. A `measure`, from new_input(), is the unit
+#'   that the term's values are converted to.
+#' @noRd
+describe_term <- function(values, label, role, word, response) {
+  if (role == "x") {
+    return(new_input(values, label, word))
+  }
+  term <- list(label = label, cyclic = inherits(values, "gp_harmonics"))
+  term$measure <- switch(role,
+    y = ,
+    adjust = if (is_amount(values)) new_input(values, label),
+    se = response$measure
+  )
+  term
+}
+
+#' Refuse categories, such as weekdays, as an input of a surface
+#' @inheritParams check_length
+#' @noRd
+check_not_category <- function(values, label) {
+  if (!is.factor(values) && !is.character(values) && !is.logical(values)) {
+    return(invisible())
+  }
+  advice <- paste0(
+    " To allow for categories use `adjust = ~ ", label, "`, and for a curve ",
+    "in each write `| ", label, "` after the predictor."
+  )
+  if (any(grepl("^ *[-+.]?[0-9]", unique(values), useBytes = TRUE))) {
+    abort_not_numbers(values, label, advice)
+  }
+  abort(
+    quoted(label), " holds categories, but `+` in `formula` makes a surface ",
+    "over numeric inputs.", advice
+  )
 }
 
 #' Check that a term has a value for each row
@@ -60,18 +106,40 @@ check_length <- function(values, label, n, role) {
 
 #' A term as the plain values that its role needs; doubles are not copied
 #' @inheritParams check_length
+#' @param term List, from describe_term().
 #' @noRd
-plain_column <- function(values, label, role, n) {
+plain_column <- function(values, term, role, n) {
   if (role == "group") {
     return(values)
   }
+  if (role != "x") {
+    values <- in_measure(values, term, is_span = role == "se")
+  }
   if (role == "adjust") {
-    return(adjust_column(values, label))
+    return(adjust_column(values, term$label))
   }
   if (role != "x" && !is.numeric(values) && !all(is.na(values))) {
-    abort_not_numbers(values, label)
+    abort_not_numbers(values, term$label)
   }
   if (length(values) == n) as.double(values) else rep_len(as.double(values), n)
+}
+
+#' Values with a unit as numbers in their term's; bare numbers are in it already
+#' @inheritParams plain_column
+#' @inheritParams amount_to_numeric
+#' @noRd
+in_measure <- function(values, term, is_span) {
+  if (is_amount(values) && !is.null(term$measure)) {
+    numbers <- amount_to_numeric(values, term$measure, term$label, is_span)
+    return(`dim<-`(numbers, dim(values)))
+  }
+  if (inherits(values, "units")) {
+    abort(
+      quoted(term$label), " is in ", as.character(units(values)), ", but must ",
+      "match values that have no unit. Give both a unit, or neither."
+    )
+  }
+  values
 }
 
 #' Keep some rows of a frame
@@ -96,6 +164,7 @@ frame_column <- function(frame, role) frame$columns[[match(role, frame$roles)]]
 #' @param data NULL, a list or a data frame, for its row names.
 #' @noRd
 subset_rows <- function(subset, n, data) {
+  subset <- base_values(subset, "subset")
   if (is.character(subset)) {
     subset <- match(subset, row.names(data), nomatch = n + 1L)
   }
@@ -156,12 +225,15 @@ row_numbers <- function(frame) {
   if (is.null(frame$rows)) seq_along(frame$columns[[1L]]) else frame$rows
 }
 
-#' Any `na.action`, which sees the columns as a data frame
+#' Any `na.action`, which sees the columns as a model frame
 #' @inheritParams frame_rows
 #' @param action Function.
 #' @noRd
 apply_action <- function(frame, action) {
-  kept <- action(new_frame(c(frame$columns, list(row = row_numbers(frame)))))
+  columns <- c(frame$columns, list("(row)" = row_numbers(frame)))
+  # An `adjust` variable or `se` may repeat a variable of the formula.
+  names(columns) <- make.unique(names(columns))
+  kept <- stats::model.frame(~., new_frame(columns), na.action = action)
   frame$columns[] <- unclass(kept)[-length(kept)]
   frame$rows <- kept[[length(kept)]]
   frame$na.action <- attr(kept, "na.action")

@@ -12,6 +12,20 @@
 #' Estimation needs at least 3 distinct values of x, and 3 more rows than there
 #' are trend and `adjust` coefficients.
 #'
+#' Other packages' classes are read by their own rules, in every argument that
+#' takes data or a value of x, and refused elsewhere:
+#'
+#' * A `units` predictor comes back in its unit, to which `newdata`, `per` and
+#'   ranges of x are converted. A response may be in `units` or a `difftime`,
+#'   and `se` is converted to its unit.
+#' * lubridate's durations and periods, and `hms`, are a `difftime` in seconds.
+#' * `yearmon` and `yearqtr` are years, and come back in their class.
+#' * `integer64` is a number; as a group, it is text if it has over 15 digits.
+#' * `haven_labelled` is its codes, with `NA` for those declared missing.
+#'
+#' Rates over plain numbers are "per unit of age", say, unless the column is
+#' named after a unit, as `year` is.
+#'
 #' With a transformed predictor such as `log(x)` or `scale(x)`, derivatives are
 #' with respect to the transformed value, and tables and ranges of x are on that
 #' scale. Only `newdata` holds the original `x`, which goes through the
@@ -20,7 +34,9 @@
 #' A `ts` is fitted against a predictor named `time`, which is in years if the
 #' series is monthly or quarterly or starts between 1000 and 3000. If it has a
 #' frequency, and at least two cycles and 8 values, its season (up to six
-#' harmonics) is the default `adjust`.
+#' harmonics) is the default `adjust`. A `zoo` or `xts` series is fitted against
+#' its index in the same way; one indexed by dates or date-times has no default
+#' season.
 #'
 #' A cycle that the sampling aliases exactly looks like a slower one, and no
 #' band can show that.
@@ -33,6 +49,11 @@
 #' and stops no other. If you have set a parallel [future::plan()] and have the
 #' future.apply package, groups run on its workers, with identical results.
 #'
+#' `y ~ x | a + b` has a group for each combination that occurs, and tables keep
+#' both columns. Where an argument picks groups, as in [gp_contrast()], give
+#' names such as `"low:2"`, values such as `list(a = "low")`, or a data frame of
+#' combinations.
+#'
 #' # Parameters
 #'
 #' The prior covariance is `variance` times the kernel. `sigma2` is the variance
@@ -41,8 +62,9 @@
 #' fixed, and a ridge penalty is `n * lambda`. [gpderiv-method] has the default
 #' priors and the limits of each solver.
 #'
-#' @param formula A formula: `y ~ x`, `y ~ x | group` for a fit to each group,
-#'   or `z ~ x1 + x2` for a surface. A `ts` may stand for formula and data.
+#' @param formula A formula: `y ~ x`, `y ~ x | group` or `y ~ x | a + b` for a
+#'   fit to each group, or `z ~ x1 + x2` for a surface. A `ts`, `zoo` or `xts`
+#'   series may stand for formula and data.
 #' @param data A data frame or list. Variables that it lacks are looked up where
 #'   the formula was written.
 #' @param ... Must be empty, so that every later argument is named in full.
@@ -69,7 +91,7 @@
 #'   `lambda`.
 #' @param per The unit of x that rates are given in. A number is a multiple of
 #'   x's own unit, such as `100` for per century when x is in years. For times
-#'   it may be a `difftime` or a word from `"millisecond"` to `"century"`, as
+#'   it may be a duration or a word from `"millisecond"` to `"century"`, as
 #'   listed in [harmonics()]; a `"year"` is 365.25 days. Dates default to days
 #'   and date-times to seconds. For a surface, values may be named by input.
 #' @param subset,na.action Which rows to use, and a function for those with

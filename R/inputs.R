@@ -1,118 +1,175 @@
-# Predictors as users hold them (numbers, dates, date-times, durations) and as
-# the plain numbers that the core takes.
+# Predictors as users hold them (numbers, dates, date-times, durations, units)
+# and as the plain numbers that the core takes.
 
-seconds_in <- c(
-  millisecond = 0.001, second = 1, minute = 60, hour = 3600, day = 86400,
-  week = 604800, month = 2629800, quarter = 7889400, year = 31557600,
-  decade = 315576000, century = 3155760000
+# The classes that give numbers a unit, and what may stand for each in new data.
+measured_classes <- c(
+  Date = "a Date or POSIXct", POSIXct = "a Date or POSIXct",
+  difftime = "a difftime", units = "a units vector",
+  yearmon = "a yearmon, a yearqtr or years",
+  yearqtr = "a yearmon, a yearqtr or years"
 )
 
-difftime_words <- c(
-  secs = "second", mins = "minute", hours = "hour", days = "day", weeks = "week"
-)
+#' Whether values carry their own unit
+#' @param values Any object, from base_values().
+#' @noRd
+is_measured <- function(values) inherits(values, names(measured_classes))
+
+#' Whether values are amounts of some unit, as opposed to dates or bare numbers
+#' @inheritParams is_measured
+#' @noRd
+is_amount <- function(values) inherits(values, c("difftime", "units"))
 
 #' Which of the supported classes some values have
-#' @param values Any object.
+#' @param values Any object, from base_values().
 #' @param name Character(1), its name in messages.
+#' @param wanted Character(1), what to say that they must be.
 #' @noRd
-input_class <- function(values, name) {
-  if (is.numeric(values)) {
-    return(if (is.integer(values)) "integer" else "numeric")
+input_class <- function(values, name, wanted = "numeric") {
+  if (is_measured(values)) {
+    return(intersect(class(values), names(measured_classes))[1L])
   }
-  times <- inherits(values, c("Date", "POSIXt", "difftime"), which = TRUE) > 0L
-  if (!any(times)) {
-    abort_not_numbers(values, name)
+  if (!is.numeric(values)) {
+    abort_not_numbers(values, name, wanted = wanted)
   }
-  c("Date", "POSIXct", "difftime")[times][1L]
+  if (is.integer(values)) "integer" else "numeric"
 }
 
 #' Explain why values are not numbers, and how to convert them
 #' @inheritParams input_class
 #' @param advice NULL, or character(1) to end the message about text.
 #' @noRd
-abort_not_numbers <- function(values, name, advice = NULL) {
+abort_not_numbers <- function(values, name, advice = NULL, wanted = "numeric") {
   if (!is.character(values) && !is.factor(values)) {
     abort(
-      quoted(name), " must be numeric, not of class ", class(values)[1L],
+      quoted(name), " must be ", wanted, ", not of class ", class(values)[1L],
       ". Convert it, for instance with as.numeric()."
     )
   }
   text <- as.character(values)
   unreadable <- is.na(suppressWarnings(as.numeric(text))) & !is.na(text)
   row <- c(which(unreadable), which(!is.na(text)), 1L)[1L]
+  column <- if (is.factor(values)) "as.character(column)" else "column"
   abort(
-    quoted(name), " must be numeric, but is ",
+    quoted(name), " must be ", wanted, ", but is ",
     if (is.factor(values)) "a factor" else "text", ": row ", row, " holds ",
     found(text[row]), ". Convert it with ",
-    conversion_for(text[row], is.factor(values)), ".", advice
+    conversion_for(text[row], column), ".", advice
   )
 }
 
 #' The call that would convert a piece of text
 #' @param text Character(1).
-#' @param is_factor Logical(1), whether it came from a factor.
+#' @param column Character(1), what stands for it in the call.
 #' @noRd
-conversion_for <- function(text, is_factor) {
-  column <- if (is_factor) "as.character(column)" else "column"
+conversion_for <- function(text, column) {
   date <- "^ *[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}"
   is_like <- function(pattern) grepl(pattern, text, useBytes = TRUE)
   if (is_like(paste0(date, "[ T][0-9]+:"))) {
     paste0("as.POSIXct(", column, ", format = , tz = )")
+  } else if (is_like("^[0-9]{4}-[0-9]{2}-[0-9]{2}$")) {
+    paste0("as.Date(", column, ")")
   } else if (is_like(date)) {
     paste0("as.Date(", column, ", format = )")
   } else if (is_like("^ *[-+]?[0-9]*,[0-9]+ *$")) {
-    "as.numeric(sub(\",\", \".\", column)) if that is a decimal comma"
+    paste0(
+      "as.numeric(sub(\",\", \".\", ", column, ")) if that is a decimal comma"
+    )
   } else {
     paste0("as.numeric(", column, "), which turns other text into NA")
   }
 }
 
-#' Describe a predictor
-#' @param values Vector, the predictor.
+#' Describe a predictor, or any other values with a unit
+#' @param values Vector, from base_values().
 #' @param label Character(1), its name.
 #' @param word NULL, or a name in `seconds_in`: the unit of plain numbers.
 #' @return A list: `label`, `class`, `zone` (of date-times), `word` and
 #'   `seconds` (the unit of numeric x, NA if unknown), and `per` and `unit` (the
-#'   unit of rates, as a multiple of that and in words).
+#'   unit of rates, as a multiple of that and in words). A `units` vector adds
+#'   its units `attribute` and that as text, its `symbol`.
 #' @noRd
 new_input <- function(values, label, word = NULL) {
   class <- input_class(values, label)
-  word <- switch(class,
-    Date = "day",
-    POSIXct = "second",
-    difftime = difftime_words[[units(values)]],
-    if (is.null(word)) NA_character_ else word
+  seconds <- switch(class,
+    Date = seconds_in[["day"]],
+    POSIXct = 1,
+    difftime = seconds_in[[difftime_words[[units(values)]]]],
+    units = unit_seconds(values),
+    yearmon = ,
+    yearqtr = seconds_in[["year"]],
+    if (is.null(word)) NA_real_ else seconds_in[[word]]
   )
-  list(
+  input <- list(
     label = label, class = class,
     zone = if (class == "POSIXct") c(attr(values, "tzone"), "")[1L],
-    word = word, seconds = if (is.na(word)) NA_real_ else seconds_in[[word]],
-    per = 1, unit = if (is.na(word)) label else word
+    word = time_word(seconds), seconds = seconds, per = 1
   )
+  if (class == "units") {
+    input$attribute <- units(values)
+    input$symbol <- as.character(units(values))
+  }
+  input$unit <- unit_text(input)
+  input
 }
 
 #' Lengths of time, or of x, in the unit of numeric x
-#' @param span Positive numbers, a difftime, or names in `seconds_in`.
+#' @param span Positive numbers, values with a unit, or names in `seconds_in`.
 #' @param input List, from new_input().
 #' @param name Character(1), the argument's name.
 #' @noRd
 span_to_numeric <- function(span, input, name) {
-  if (!is.character(span) && !inherits(span, "difftime")) {
-    return(as.double(check_positive(span, name, several = TRUE)))
+  span <- base_values(span, name)
+  if (is.character(span)) {
+    words <- vapply(span, check_choice, "", names(seconds_in), name)
+    span <- .difftime(unname(seconds_in[words]), "secs")
   }
-  if (is.na(input$seconds)) {
+  if (is_amount(span)) {
+    span <- amount_to_numeric(span, input, name, is_span = TRUE)
+  }
+  as.double(check_positive(span, name, several = TRUE))
+}
+
+#' A difftime or a `units` vector in the unit of numeric x
+#' @param values A difftime or `units` vector.
+#' @inheritParams span_to_numeric
+#' @param is_span Logical(1), whether they are differences, which a scale's
+#'   offset (as from kelvin to Celsius) must not shift.
+#' @noRd
+amount_to_numeric <- function(values, input, name, is_span = FALSE) {
+  own <- new_input(values, name)
+  if (!is.na(own$seconds) && !is.na(input$seconds)) {
+    same <- own$seconds == input$seconds
+    values <- as.double(values)
+    return(if (same) values else values * own$seconds / input$seconds)
+  }
+  if (is.null(input$attribute) && is.na(input$seconds)) {
     abort(
-      quoted(name), " is a length of time, but ", quoted(input$label),
-      " is plain numbers of unknown unit. Give ", quoted(name), " as a number ",
-      "in that unit, or make the predictor a Date, POSIXct or difftime."
+      quoted(name), " is ",
+      if (is.na(own$seconds)) paste("in", own$symbol) else "a length of time",
+      ", but ", quoted(input$label), " is plain numbers of unknown unit. Give ",
+      quoted(name), " as a number in that unit, or make ", quoted(input$label),
+      " a Date, POSIXct, difftime or units vector."
     )
   }
-  seconds <- if (is.character(span)) {
-    seconds_in[vapply(span, check_choice, "", names(seconds_in), name)]
-  } else {
-    as.double(span, units = "secs")
+  convert_amount(values, own, input, is_span)
+}
+
+#' amount_to_numeric() for units other than those of time
+#' @inheritParams amount_to_numeric
+#' @param own List, the new_input() of `values`.
+#' @noRd
+convert_amount <- function(values, own, input, is_span) {
+  unit <- input$attribute
+  converted <- if (own$class == "units" && !is.null(unit)) {
+    convert_units(values, unit)
   }
-  unname(check_positive(seconds, name, several = TRUE)) / input$seconds
+  if (is.null(converted)) {
+    abort(
+      quoted(own$label), " is in ", amount_unit(own), ", which cannot be ",
+      "converted to the ", amount_unit(input), " of ", quoted(input$label), "."
+    )
+  }
+  if (is_span) converted - convert_units(0 * values, unit) else converted
 }
 
 #' Set the unit that rates are reported in
@@ -136,20 +193,10 @@ set_per <- function(inputs, per) {
     input <- inputs[[label]]
     input$per <- span_to_numeric(value, input, "per")
     check_number(input$per, "per", 1e-40, 1e40)
-    input$unit <- if (is.character(value)) value else multiple_of_unit(input)
+    input$unit <- if (is.character(value)) value else unit_text(input)
     inputs[[label]] <- input
   }
   inputs
-}
-
-#' `per` units of x in words, such as "10 days"
-#' @param input List, from new_input().
-#' @noRd
-multiple_of_unit <- function(input) {
-  if (input$per == 1) {
-    return(input$unit)
-  }
-  paste0(format(input$per), " ", input$unit, if (!is.na(input$word)) "s")
 }
 
 #' Values of a predictor as numeric x, converted from another time class where
@@ -159,32 +206,38 @@ multiple_of_unit <- function(input) {
 #' @param name Character(1), the name of `values` in messages.
 #' @noRd
 input_to_numeric <- function(values, input, name) {
+  values <- base_values(values, name)
   if (is.logical(values) && all(is.na(values))) {
     return(as.double(values))
   }
-  kinds <- c(
-    numeric = "numeric", integer = "numeric", difftime = "a difftime",
-    Date = "a Date or POSIXct", POSIXct = "a Date or POSIXct"
-  )
-  class <- input_class(values, name)
-  if (kinds[[class]] != kinds[[input$class]]) {
+  kinds <- c(numeric = "numeric", integer = "numeric", measured_classes)
+  class <- input_class(values, name, kinds[[input$class]])
+  both <- c(class, input$class)
+  if (all(both %in% c("difftime", "units"))) {
+    return(amount_to_numeric(values, input, name))
+  }
+  in_years <- identical(input$word, "year") &&
+    all(both %in% c("numeric", "integer", "yearmon", "yearqtr"))
+  if (!in_years && kinds[[class]] != kinds[[input$class]]) {
     abort(
       quoted(name), " must be ", kinds[[input$class]], ", as ",
       quoted(input$label), " was in the fit, not ", class, ". Convert it."
     )
   }
-  if (is.numeric(values)) as.double(values) else time_to_numeric(values, input)
+  if (class %in% c("Date", "POSIXct")) {
+    time_to_numeric(values, input)
+  } else {
+    as.double(values)
+  }
 }
 
 #' Times as numeric x. A date is midnight on the date-times' own clock.
-#' @param values A Date, POSIXt or difftime vector.
-#' @param input List, from new_input(), of a matching class.
+#' @param values A Date or POSIXct vector.
+#' @param input List, from new_input(), of one of those classes.
 #' @noRd
 time_to_numeric <- function(values, input) {
   is_date <- inherits(values, "Date")
-  if (input$class == "difftime") {
-    as.double(values, units = difftime_units(input))
-  } else if (is_date == (input$class == "Date")) {
+  if (is_date == (input$class == "Date")) {
     as.double(values)
   } else if (is_date) {
     clock <- format(.POSIXct(86400 * as.double(values), "UTC"), "%F %T")
@@ -216,14 +269,26 @@ input_from_numeric <- function(x, input) {
     },
     Date = .Date(x),
     POSIXct = .POSIXct(x, input$zone),
-    difftime = .difftime(x, difftime_units(input))
+    difftime = .difftime(x, difftime_units(input)),
+    units = structure(x, units = input$attribute, class = "units"),
+    yearmon = ,
+    yearqtr = structure(x, class = input$class)
   )
 }
 
 #' Check values of x that are given before the predictor's class is known
-#' @inheritParams input_class
+#' @param values Any object, to be checked.
+#' @param name Character(1), the argument's name.
 #' @noRd
 check_positions <- function(values, name) {
+  values <- base_values(values, name)
+  if (is.character(values) && length(values) > 0L) {
+    text <- found(values[1L])
+    abort(
+      quoted(name), " must be in the predictor's class, not the text ", text,
+      ". Convert it with ", conversion_for(values[1L], text), "."
+    )
+  }
   input_class(values, name)
   check_number(as.double(values), name, several = TRUE)
   values

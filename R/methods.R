@@ -4,7 +4,7 @@
 #' the rows of the data in their order. Under `na.action = na.exclude` dropped
 #' rows come back as `NA`, as do the rows of a group that failed.
 #'
-#' @param object,x A fit from [gp_deriv()].
+#' @param object,x,formula A fit from [gp_deriv()].
 #' @param type `"response"` is y minus its fitted value. `"loo"` is y minus its
 #'   prediction from all other rows. `"whitened"` is the standardised error of
 #'   predicting each row from those before it, which should look like
@@ -14,15 +14,23 @@
 #' @param seed `NULL`, or a seed to use while leaving R's generator as it was.
 #' @param formula. A change to the formula, as in [update.formula()].
 #' @param evaluate `TRUE` to fit again, or `FALSE` to return the call.
-#' @param ... For `update()`, arguments of [gp_deriv()] to change. Otherwise
-#'   empty.
+#' @param k A number, the penalty for each parameter.
+#' @param ... For `update()`, arguments of [gp_deriv()] to change; `NULL`
+#'   restores the default. For `AIC()` and `BIC()`, more fits. Otherwise empty.
 #' @return
 #'   * `fitted()` and `residuals()`: a numeric vector.
 #'   * `simulate()`: a data frame with a column for each new data set, which is
 #'     a posterior draw of the curve and `adjust` terms plus new noise.
 #'   * `logLik()`: the marginal log-likelihood of the leading candidate at its
 #'     optimum, summed over groups. It is restricted, so it compares only fits
-#'     with the same `trend` and `adjust`.
+#'     with the same `trend` and `adjust`. As for [lm()] under REML, its `nobs`
+#'     is the number of rows less the number of coefficients.
+#'   * `AIC()` and `BIC()`: as usual, with a warning if the fits' restricted
+#'     likelihoods cannot be compared.
+#'   * `sigma()`: the leading candidate's noise sd, without `se`; with groups,
+#'     one for each.
+#'   * `model.frame()`: the response, predictors, groups and `(se)` of the rows
+#'     used. A fit does not keep the variables of `adjust`.
 #'   * `nobs()`: the number of rows used.
 #'   * `formula()`: the formula.
 #'   * `update()`: a new fit.
@@ -34,7 +42,7 @@
 #' logLik(update(fit, kernel = kernel_se()))
 #' @name gp_deriv-methods
 #' @importFrom stats coef confint fitted formula logLik nobs predict residuals
-#' @importFrom stats simulate update vcov
+#' @importFrom stats AIC BIC model.frame sigma simulate update vcov
 NULL
 
 #' @rdname gp_deriv-methods
@@ -88,16 +96,28 @@ simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
 
 #' @rdname gp_deriv-methods
 #' @export
-logLik.gp_deriv <- function(object, ...) {
+sigma.gp_deriv <- function(object, ...) {
   check_no_dots(...)
-  check_fit(object)
-  trend <- nrow(trend_powers(names(object$inputs), object$model$trend))
-  totals <- rowSums(vapply(object$series[fitted_series(object)], function(one) {
-    best <- one$posterior$candidates
-    coefficients <- trend + length(colnames(one$data$adjust))
-    c(best$logLik[1L], best$parameters[1L] + coefficients, length(one$data$y))
-  }, numeric(3L)))
-  structure(totals[1L], df = totals[2L], nobs = totals[3L], class = "logLik")
+  variances <- vapply(check_fit(object)$series, function(series) {
+    leading_candidate(object, series)$sigma2
+  }, 0)
+  stats::setNames(sqrt(variances), object$group$values)
+}
+
+#' @rdname gp_deriv-methods
+#' @export
+model.frame.gp_deriv <- function(formula, ...) {
+  check_no_dots(...)
+  fit <- check_fit(formula)
+  columns <- as.list(fitted_data(fit, fitted_rows(fit)))
+  frame <- stats::model.frame(
+    as_formula(call("~", as.name(fit$response), quote(.)), baseenv()),
+    new_frame(columns), na.action = NULL
+  )
+  if (!is.null(fit$se)) {
+    frame[["(se)"]] <- gather_rows(fit, series_se)
+  }
+  structure(frame, na.action = fit$na.action)
 }
 
 #' @rdname gp_deriv-methods
@@ -124,7 +144,18 @@ update.gp_deriv <- function(object, formula., ..., # nolint: object_name.
     abort("Every argument that update() changes must be named.")
   }
   call[names(changes)] <- changes
+  # As in update.default(), NULL restores an argument's default.
+  call <- call[!names(call) %in% names(Filter(is.null, changes))]
   if (check_flag(evaluate, "evaluate")) eval(call, parent.frame()) else call
+}
+
+#' The predictors, groups and response of the fitted rows, as a table
+#' @inheritParams row_results
+#' @param rows List, from fitted_rows().
+#' @noRd
+fitted_data <- function(fit, rows) {
+  response <- list(gather_rows(fit, function(series) series$data$y))
+  new_table(fit, stats::setNames(response, fit$response), rows$x, rows$series)
 }
 
 #' A result for each row of the data, padded as `na.action` asks

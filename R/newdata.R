@@ -14,7 +14,7 @@ read_newdata <- function(fit, newdata, observed = FALSE) {
   }
   newdata <- newdata_columns(fit, newdata)
   x <- newdata_x(fit, newdata)
-  series <- newdata_series(fit, newdata, NROW(x))
+  series <- newdata_series(fit$group, newdata, NROW(x))
   times <- 1L
   if (is.null(series)) {
     times <- length(fit$series)
@@ -59,11 +59,12 @@ newdata_columns <- function(fit, newdata) {
       listed(quoted(names(fit$inputs))), "), not ", found(newdata), "."
     )
   }
-  if (inherits(newdata, "ts") &&
-        !isTRUE(all.equal(c(newdata), c(stats::time(newdata))))) {
+  is_series <- inherits(newdata, "zoo") || inherits(newdata, "ts") &&
+    !isTRUE(all.equal(c(newdata), c(stats::time(newdata))))
+  if (is_series) {
     abort(
-      "`newdata` is a ts, which has both times and values. Give ",
-      "time(newdata) or as.numeric(newdata)."
+      "`newdata` is a series of class ", class(newdata)[1L], ", which has ",
+      "both times and values. Give time(newdata) or as.numeric(newdata)."
     )
   }
   variables <- all.vars(fit$inputs[[1L]]$expr)
@@ -76,7 +77,8 @@ newdata_columns <- function(fit, newdata) {
 newdata_x <- function(fit, newdata) {
   newdata <- newdata_columns(fit, newdata)
   columns <- lapply(fit$inputs, function(input) {
-    x <- input_to_numeric(new_term_values(input, newdata), input, input$label)
+    values <- new_term_values(input, newdata, "x")
+    x <- input_to_numeric(values, input, input$label)
     check_new_rows(is.infinite(x), x, input$label, "finite")
     x
   })
@@ -93,29 +95,6 @@ check_new_rows <- function(bad, values, label, rule) {
   check_rows(bad, values, label, paste(rule, "in `newdata`"))
 }
 
-#' The series of each row of `newdata`, or NULL if it names no groups
-#' @inheritParams read_newdata
-#' @param n Integer(1), the number of rows.
-#' @noRd
-newdata_series <- function(fit, newdata, n) {
-  group <- fit$group
-  if (is.null(group) ||
-        !any(c(group$label, all.vars(group$expr)) %in% names(newdata))) {
-    return(NULL)
-  }
-  values <- new_term_values(group, newdata)
-  check_length(values, group$label, n, "group")
-  index <- match(as.character(values), as.character(group$values))
-  unknown <- unique(values[is.na(index) & !is.na(values)])
-  if (length(unknown) > 0L) {
-    abort(
-      quoted(group$label), " has the group ", found(as.character(unknown)),
-      " in `newdata`, but the fit has ", found(as.character(group$values)), "."
-    )
-  }
-  index
-}
-
 #' Add to rows the `se` and `adjust` terms of new observations. A row that lacks
 #' one of them gets an error of NA.
 #' @inheritParams read_newdata
@@ -123,14 +102,7 @@ newdata_series <- function(fit, newdata, n) {
 #' @param times Integer(1), how many times they repeat `newdata`.
 #' @noRd
 observed_rows <- function(fit, newdata, rows, times) {
-  n <- rows$n / times
-  column <- function(term, role) {
-    values <- new_term_values(term, newdata)
-    check_length(values, term$label, n, role)
-    values <- plain_column(values, term$label, role, n)
-    check_new_rows(is.infinite(values), values, term$label, "finite")
-    repeat_rows(values, times)
-  }
+  column <- function(term, role) new_column(term, role, newdata, rows$n, times)
   se <- if (is.null(fit$se)) numeric(rows$n) else column(fit$se, "se")
   check_new_rows(se < 0, se, "se", "zero or more")
   columns <- lapply(fit$adjust$variables, column, "adjust")
@@ -142,6 +114,52 @@ observed_rows <- function(fit, newdata, rows, times) {
     }
   }
   rows
+}
+
+#' An `se` or `adjust` term on new rows, as a plain column
+#' @inheritParams new_term_values
+#' @inheritParams observed_rows
+#' @param n Integer(1), the number of rows, repeats included.
+#' @noRd
+new_column <- function(term, role, newdata, n, times) {
+  values <- new_term_values(term, newdata, role)
+  check_length(values, term$label, n / times, role)
+  values <- plain_column(values, term, role, n / times)
+  check_new_rows(is.infinite(values), values, term$label, "finite")
+  repeat_rows(values, times)
+}
+
+#' What the `adjust` variables that `newdata` supplies add to each of its rows.
+#' The others stay where predict() holds them.
+#' @inheritParams observed_rows
+#' @noRd
+supplied_effect <- function(fit, newdata, rows) {
+  newdata <- newdata_columns(fit, newdata)
+  supplied <- Filter(
+    function(term) length(absent_variables(term, newdata)) == 0L,
+    fit$adjust$variables
+  )
+  if (length(supplied) == 0L || rows$n == 0L) {
+    return(0)
+  }
+  times <- rows$n / NROW(newdata_x(fit, newdata))
+  given <- lapply(supplied, new_column, "adjust", newdata, rows$n, times)
+  rows$series[!do.call(stats::complete.cases, unname(given))] <- NA
+  effect <- rep(NA_real_, rows$n)
+  positions <- answerable_rows(fit, rows)
+  for (i in which(lengths(positions) > 0L)) {
+    at <- positions[[i]]
+    design <- fit$series[[i]]$design
+    columns <- lapply(design$typical, repeat_rows, length(at))
+    columns[names(given)] <- lapply(given, take_rows, at)
+    # A saved fit may have no typical values, and then needs every variable.
+    effect[at] <- if (length(columns) < length(fit$adjust$variables)) {
+      0
+    } else {
+      adjust_effect(fit$series[[i]], adjust_matrix(fit$adjust, columns, design))
+    }
+  }
+  effect
 }
 
 #' For each series, the positions of the rows that it can answer

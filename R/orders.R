@@ -86,9 +86,10 @@ rate_unit <- function(fit, orders) {
   for (j in seq_along(fit$inputs)) {
     unit <- fit$inputs[[j]]$unit
     power <- orders[, j]
-    base <- if (grepl(" ", unit, fixed = TRUE)) paste0("(", unit, ")") else unit
+    base <- if (grepl("[ /^]", unit)) paste0("(", unit, ")") else unit
     word <- paste0(" per ", base, "^", power)
-    word[power == 1L] <- paste0(" per ", unit)
+    ratio <- grepl("^[^ ]*/", unit)
+    word[power == 1L] <- paste0(" per ", if (ratio) base else unit)
     word[power == 0L] <- ""
     words <- paste0(words, word)
   }

@@ -1,22 +1,5 @@
 # One series for each group: its checked data, its posterior and its status.
 
-#' The groups of a frame, in the order of a factor's levels or else sorted
-#' @param values NULL, or the group of every row.
-#' @param keep NULL, or the positions that `subset` keeps. A level that it
-#'   removes is no group, while one that never had rows is an empty group.
-#' @noRd
-group_values <- function(values, keep) {
-  kept <- take_rows(values, keep)
-  if (!is.factor(values)) {
-    return(sort(unique(kept), method = "radix"))
-  }
-  size <- nlevels(values)
-  levels <- levels(values)[
-    tabulate(kept, size) > 0L | tabulate(values, size) == 0L
-  ]
-  factor(levels, levels, ordered = is.ordered(values))
-}
-
 #' The positions of each series' rows
 #' @param index Integer vector, the series of each row, or NA.
 #' @param count Integer(1), the number of series.
@@ -100,11 +83,15 @@ frame_data <- function(frame) {
 #' @inheritParams new_series
 #' @noRd
 group_series <- function(frame, fit) {
-  group <- frame_column(frame, "group")
-  check_rows(is.na(group), group, fit$group$label, "known", frame$rows)
-  index <- match(group, fit$group$values)
+  grouping <- frame$roles == "group"
+  columns <- frame$columns[grouping]
+  for (label in names(columns)) {
+    values <- columns[[label]]
+    check_rows(is.na(values), values, label, "known", frame$rows)
+  }
+  index <- match_rows(columns, group_keys(fit$group))
   # A factor's rows are dropped at a cost that grows with its levels.
-  frame$columns[[match("group", frame$roles)]] <- index
+  frame$columns[grouping] <- list(index)
   lapply(split_rows(index, length(fit$group$values)), function(rows) {
     part <- frame_rows(frame, rows)
     unfitted <- function(status) list(status = status, data = frame_data(part))

@@ -1,6 +1,6 @@
 # What gp_deriv() is asked to fit: its formula, data and other terms.
 
-#' What is to be fitted, from a formula and data or from a `ts`
+#' What is to be fitted, from a formula and data or from a time series
 #' @param formula,data gp_deriv()'s arguments, to be checked.
 #' @param expr The expression that gave `formula`.
 #' @param env Environment, the caller's.
@@ -8,7 +8,7 @@
 #'   a `ts` its `season` and the `word` for its unit of time.
 #' @noRd
 read_source <- function(formula, expr, data, env) {
-  source <- if (inherits(formula, "ts")) {
+  source <- if (inherits(formula, c("ts", "zoo"))) {
     ts_model(formula, expr, data, env)
   } else {
     list(formula = formula, data = data)
@@ -24,7 +24,7 @@ read_source <- function(formula, expr, data, env) {
   source
 }
 
-#' The frame of a model, cut to `subset`, with its `groups`
+#' The frame of a model, cut to `subset`, with its `group`
 #' @param source List, from read_source().
 #' @param se,subset The expressions given for those arguments.
 #' @param adjust NULL or a list, from read_adjust().
@@ -32,7 +32,7 @@ read_source <- function(formula, expr, data, env) {
 model_frame <- function(source, se, adjust, subset) {
   parts <- source$parts
   terms <- list(
-    y = list(parts$response), x = parts$inputs, group = c(parts$group),
+    y = list(parts$response), x = parts$inputs, group = parts$groups,
     se = if (!is_absent(se, source)) list(se),
     adjust = as.list(attr(adjust$terms, "variables"))[-1L]
   )
@@ -47,8 +47,8 @@ model_frame <- function(source, se, adjust, subset) {
   if (!is.null(keep)) {
     keep <- subset_rows(keep, length(frame$columns[[1L]]), source$data)
   }
-  if (!is.null(parts$group)) {
-    frame$groups <- group_values(frame_column(frame, "group"), keep)
+  if (length(parts$groups) > 0L) {
+    frame$group <- new_group(frame, keep)
   }
   if (is.null(keep)) frame else frame_rows(frame, keep)
 }

@@ -20,7 +20,7 @@ stack_columns <- function(pieces) {
   })
 }
 
-#' The group of each row of a result, as a list of one column or none
+#' The group of each row of a result, as a list of columns
 #' @param fit A `gp_deriv` fit.
 #' @param series NULL, or an integer vector: the series of each row.
 #' @noRd
@@ -28,7 +28,7 @@ group_column <- function(fit, series) {
   if (is.null(fit$group) || is.null(series)) {
     return(list())
   }
-  stats::setNames(list(fit$group$values[series]), fit$group$label)
+  lapply(group_keys(fit$group), `[`, series)
 }
 
 #' The user's columns and then ours; a name of theirs that clashes gains ".x"

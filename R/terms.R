@@ -11,6 +11,7 @@ evaluate_term <- function(expr, data, env) {
   }
   # harmonics() must be found even if the package is not attached.
   env <- list2env(list(harmonics = harmonics), parent = env)
+  data <- computable_data(data, env, all.vars(expr))
   withCallingHandlers(
     eval(expr, data, env),
     error = function(e) {
@@ -27,9 +28,21 @@ evaluate_term <- function(expr, data, env) {
   )
 }
 
-#' The value of a variable
+#' The value of a variable, or NULL if there is none
 #' @param name Character(1).
 #' @inheritParams evaluate_term
+#' @noRd
+variable_value <- function(name, data, env) {
+  value <- .subset2(data, name)
+  if (!is.null(value)) {
+    return(value)
+  }
+  # The `x` of d$x is no variable, and may be the caller's missing argument.
+  tryCatch(get0(name, env), error = function(e) NULL)
+}
+
+#' The value of a variable that must exist
+#' @inheritParams variable_value
 #' @noRd
 look_up <- function(name, data, env) {
   value <- .subset2(data, name)
@@ -54,14 +67,30 @@ look_up <- function(name, data, env) {
 #' @noRd
 term_values <- function(expr, data, env) {
   values <- evaluate_term(expr, data, env)
-  if (is.call(expr) && is.double(values) && anyNA(values)) {
+  # Periods and integer64 are stored as doubles, but cannot be NaN.
+  is_real <- is.double(values) && !isS4(values) &&
+    !inherits(values, "integer64")
+  if (is.call(expr) && is_real && anyNA(values)) {
     made <- is.nan(values)
     for (source in row_variables(expr, data, env, NROW(values))) {
-      made <- made & stats::complete.cases(source)
+      made <- made & stats::complete.cases(base_labels(source, label_of(expr)))
     }
     values[made] <- Inf
   }
-  if (inherits(values, "POSIXlt")) as.POSIXct(values) else values
+  values
+}
+
+#' A term's values in a base class
+#' @param values Any object.
+#' @param label Character(1), the term's name.
+#' @param role Character(1), the term's role.
+#' @noRd
+base_term <- function(values, label, role) {
+  if (role == "group") {
+    base_labels(values, label)
+  } else {
+    base_values(values, label)
+  }
 }
 
 #' The variables of an expression that have a value for each row, by name
@@ -70,9 +99,7 @@ term_values <- function(expr, data, env) {
 #' @noRd
 row_variables <- function(expr, data, env, n) {
   names <- if (calls(expr, c("$", "[["))) label_of(expr) else all.vars(expr)
-  values <- lapply(stats::setNames(nm = names), function(name) {
-    if (name %in% names(data)) data[[name]] else get0(name, env)
-  })
+  values <- lapply(stats::setNames(nm = names), variable_value, data, env)
   Filter(function(value) is.atomic(value) && NROW(value) == n, values)
 }
 
@@ -124,23 +151,96 @@ freeze_call <- function(expr, values, data, env) {
   stats::makepredictcall(values, expr)
 }
 
-#' A frozen term on new data
-#' @param term List with the term's `label` and frozen `expr`.
-#' @param newdata A list or data frame.
+#' The units of the variables that a frozen term uses
+#' @inheritParams evaluate_term
+#' @return NULL, or a list from new_input() for each variable that has a unit.
 #' @noRd
-new_term_values <- function(term, newdata) {
-  values <- .subset2(newdata, term$label)
-  if (!is.null(values)) {
-    return(values)
+source_units <- function(expr, data, env) {
+  units <- NULL
+  for (name in all.vars(expr)) {
+    values <- variable_value(name, data, env)
+    if (is.object(values)) {
+      values <- base_labels(values, name)
+      if (is_measured(values)) units[[name]] <- new_input(values, name)
+    }
   }
-  absent <- setdiff(all.vars(term$expr), names(newdata))
+  units
+}
+
+#' New data with a term's variables in the units that they had at the fit, since
+#' a term such as harmonics(x, 24) or as.numeric(x) depends on them
+#' @inheritParams new_term_values
+#' @noRd
+in_source_units <- function(term, newdata) {
+  for (name in intersect(names(term$sources), names(newdata))) {
+    source <- term$sources[[name]]
+    values <- base_labels(newdata[[name]], name)
+    if (is_measured(values) && !identical(new_input(values, name), source)) {
+      newdata <- as.list(newdata)
+      newdata[[name]] <-
+        input_from_numeric(input_to_numeric(values, source, name), source)
+    }
+  }
+  newdata
+}
+
+#' A frozen term on new data
+#' @param term List with the term's `label`, frozen `expr` and `sources`.
+#' @param newdata A list or data frame.
+#' @inheritParams base_term
+#' @noRd
+new_term_values <- function(term, newdata, role) {
+  newdata <- in_source_units(term, newdata)
+  values <- .subset2(newdata, term$label)
+  if (is.null(values)) {
+    check_computable(term, newdata)
+    values <- term_values(term$expr, newdata, globalenv())
+  }
+  base_term(values, term$label, role)
+}
+
+#' The variables that new data lack for a term
+#' @inheritParams new_term_values
+#' @noRd
+absent_variables <- function(term, newdata) {
+  if (!term$label %in% names(newdata)) {
+    setdiff(all.vars(term$expr), names(newdata))
+  }
+}
+
+#' Check that a term's variables and functions are at hand. A fit keeps no
+#' environment, so a function is known to it only by name.
+#' @inheritParams new_term_values
+#' @noRd
+check_computable <- function(term, newdata) {
+  absent <- absent_variables(term, newdata)
   if (length(absent) > 0L) {
     abort(
       "`newdata` must have the column ", listed(quoted(absent)), ". It has ",
       if (length(newdata) > 0L) listed(quoted(names(newdata))) else "none", "."
     )
   }
-  term_values(term$expr, newdata, globalenv())
+  for (name in setdiff(called_functions(term$expr), "harmonics")) {
+    if (!exists(name, globalenv(), mode = "function")) {
+      abort(
+        "The fit's term ", quoted(term$label), " needs the function ", name,
+        "(), which is not defined here. Define it or attach its package, or ",
+        "give `newdata` a column named ", quoted(term$label), "."
+      )
+    }
+  }
+}
+
+#' The names of the functions that an expression calls without a `::`
+#' @param expr Any expression.
+#' @noRd
+called_functions <- function(expr) {
+  if (is.call(expr)) {
+    c(
+      if (is.name(expr[[1L]])) as.character(expr[[1L]]),
+      unlist(lapply(as.list(expr)[-1L], called_functions))
+    )
+  }
 }
 
 #' Some rows of a vector or matrix

@@ -13,17 +13,21 @@
 #' @param deriv The order that `.rate` holds, as in [predict.gp_deriv()]. By
 #'   default 1; a surface, or a kernel with no derivative, then has no `.rate`.
 #' @param ... Must be empty.
-#' @return A data frame, with the group column if the fit has groups.
+#' @return A data frame, with the group columns if the fit has groups.
 #'
-#'   * `tidy()`: `term`, `estimate`, `std.error`, `conf.low` and `conf.high`.
+#'   * `tidy()`: `component`, `term`, `estimate`, `std.error`, `conf.low` and
+#'     `conf.high`. The component is `"adjust"`, or `"prior mean"` for the
+#'     polynomial that `trend` sets. That polynomial shares the curve with the
+#'     Gaussian process, so its slope is not the rate: use [gp_average()].
 #'   * `glance()`: `status`; the leading candidate's `kernel`, `noise`,
 #'     `weight`, `lambda`, `sigma2` and `logLik`; and `nobs`, `df` and
 #'     `resolution`, as in [summary.gp_deriv()].
 #'   * `augment()`: the predictor and response, or the columns of `data`, then
 #'     `.fitted` and `.resid`, which include the `adjust` terms, and `.rate`,
 #'     `.rate.se`, `.rate.low` and `.rate.high`. Dropped rows are left out, or
-#'     are `NA` under [stats::na.exclude()]. With `newdata`, `.fitted` is the
-#'     curve of [predict.gp_deriv()], and there is no `.resid`.
+#'     are `NA` under [stats::na.exclude()]. With `newdata` there is no
+#'     `.resid`, and `.fitted` includes the `adjust` terms whose variables it
+#'     supplies; the others stay where [predict.gp_deriv()] holds them.
 #' @examples
 #' chicks <- droplevels(subset(ChickWeight, Chick %in% 1:3))
 #' fit <- gp_deriv(weight ~ Time | Chick, chicks)
@@ -53,7 +57,7 @@ generics::augment
 tidy.gp_deriv <- function(x, conf.int = TRUE, conf.level = 0.95, ...) {
   check_fit(x)
   check_no_dots(...)
-  terms <- coefficient_table(x, check_level(conf.level))
+  terms <- coefficient_table(x, check_level(conf.level), components = TRUE)
   if (!check_flag(conf.int, "conf.int")) {
     terms[c("conf.low", "conf.high")] <- NULL
   }
@@ -130,11 +134,7 @@ augment_fitted <- function(fit, data, order, level) {
   rows <- fitted_rows(fit)
   index <- stats::naresid(fit$na.action, seq_len(fit$n))
   if (is.null(data)) {
-    response <- list(gather_rows(fit, function(series) series$data$y))
-    data <- new_table(
-      fit, stats::setNames(response, fit$response), rows$x, rows$series
-    )
-    data <- new_frame(lapply(data, `[`, index))
+    data <- new_frame(lapply(fitted_data(fit, rows), `[`, index))
   } else {
     data <- matching_rows(fit, data, length(index))
   }
@@ -169,13 +169,14 @@ matching_rows <- function(fit, data, n) {
 augment_new <- function(fit, newdata, order, level) {
   rows <- read_newdata(fit, newdata)
   curve <- predict_rows(fit, rows, check_deriv(fit, 0L), "none", level)
+  fitted <- curve$estimate + supplied_effect(fit, newdata, rows)
   if (!is.data.frame(newdata) || nrow(newdata) != rows$n) {
     # A bare vector, or rows that were repeated for each group.
-    labels <- seq_len(length(fit$inputs) + !is.null(fit$group))
+    labels <- seq_len(length(fit$inputs) + length(group_keys(fit$group)))
     newdata <- new_frame(as.list(curve)[labels])
   }
   add_columns(newdata, c(
-    list(.fitted = curve$estimate), rate_columns(fit, rows, order, level)
+    list(.fitted = fitted), rate_columns(fit, rows, order, level)
   ))
 }
 

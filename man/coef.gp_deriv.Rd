@@ -8,7 +8,7 @@
 \usage{
 \method{coef}{gp_deriv}(object, ...)
 
-\method{vcov}{gp_deriv}(object, ...)
+\method{vcov}{gp_deriv}(object, complete = TRUE, ...)
 
 \method{confint}{gp_deriv}(object, parm = NULL, level = 0.95, ...)
 }
@@ -16,6 +16,9 @@
 \item{object}{A fit from \code{\link[=gp_deriv]{gp_deriv()}}.}
 
 \item{...}{Must be empty.}
+
+\item{complete}{\code{TRUE} or \code{FALSE}, as in \code{\link[stats:vcov]{stats::vcov()}}. It changes nothing,
+because a fit has no aliased coefficients.}
 
 \item{parm}{Names or numbers of coefficients. \code{NULL} is all of them.}
 

@@ -25,8 +25,9 @@ gp_deriv(
 )
 }
 \arguments{
-\item{formula}{A formula: \code{y ~ x}, \code{y ~ x | group} for a fit to each group,
-or \code{z ~ x1 + x2} for a surface. A \code{ts} may stand for formula and data.}
+\item{formula}{A formula: \code{y ~ x}, \code{y ~ x | group} or \code{y ~ x | a + b} for a
+fit to each group, or \code{z ~ x1 + x2} for a surface. A \code{ts}, \code{zoo} or \code{xts}
+series may stand for formula and data.}
 
 \item{data}{A data frame or list. Variables that it lacks are looked up where
 the formula was written.}
@@ -65,7 +66,7 @@ marginal likelihood, or by \code{"loo"}, the leave-one-out error.}
 
 \item{per}{The unit of x that rates are given in. A number is a multiple of
 x's own unit, such as \code{100} for per century when x is in years. For times
-it may be a \code{difftime} or a word from \code{"millisecond"} to \code{"century"}, as
+it may be a duration or a word from \code{"millisecond"} to \code{"century"}, as
 listed in \code{\link[=harmonics]{harmonics()}}; a \code{"year"} is 365.25 days. Dates default to days
 and date-times to seconds. For a surface, values may be named by input.}
 
@@ -92,6 +93,21 @@ back in that class. Rows may be unsorted, unevenly spaced and tied.
 Estimation needs at least 3 distinct values of x, and 3 more rows than there
 are trend and \code{adjust} coefficients.
 
+Other packages' classes are read by their own rules, in every argument that
+takes data or a value of x, and refused elsewhere:
+\itemize{
+\item A \code{units} predictor comes back in its unit, to which \code{newdata}, \code{per} and
+ranges of x are converted. A response may be in \code{units} or a \code{difftime},
+and \code{se} is converted to its unit.
+\item lubridate's durations and periods, and \code{hms}, are a \code{difftime} in seconds.
+\item \code{yearmon} and \code{yearqtr} are years, and come back in their class.
+\item \code{integer64} is a number; as a group, it is text if it has over 15 digits.
+\item \code{haven_labelled} is its codes, with \code{NA} for those declared missing.
+}
+
+Rates over plain numbers are "per unit of age", say, unless the column is
+named after a unit, as \code{year} is.
+
 With a transformed predictor such as \code{log(x)} or \code{scale(x)}, derivatives are
 with respect to the transformed value, and tables and ranges of x are on that
 scale. Only \code{newdata} holds the original \code{x}, which goes through the
@@ -100,7 +116,9 @@ transformation as it was at the fit.
 A \code{ts} is fitted against a predictor named \code{time}, which is in years if the
 series is monthly or quarterly or starts between 1000 and 3000. If it has a
 frequency, and at least two cycles and 8 values, its season (up to six
-harmonics) is the default \code{adjust}.
+harmonics) is the default \code{adjust}. A \code{zoo} or \code{xts} series is fitted against
+its index in the same way; one indexed by dates or date-times has no default
+season.
 
 A cycle that the sampling aliases exactly looks like a slower one, and no
 band can show that.
@@ -112,6 +130,11 @@ band can show that.
 \code{"failed: "} and the reason. A failed group gives a warning and \code{NA} results,
 and stops no other. If you have set a parallel \code{\link[future:plan]{future::plan()}} and have the
 future.apply package, groups run on its workers, with identical results.
+
+\code{y ~ x | a + b} has a group for each combination that occurs, and tables keep
+both columns. Where an argument picks groups, as in \code{\link[=gp_contrast]{gp_contrast()}}, give
+names such as \code{"low:2"}, values such as \code{list(a = "low")}, or a data frame of
+combinations.
 }
 
 \section{Parameters}{

@@ -7,17 +7,19 @@
 harmonics(x, period, k = 1)
 }
 \arguments{
-\item{x}{Numbers, or a \code{Date}, \code{POSIXct} or \code{difftime} vector.}
+\item{x}{Numbers or times, in any class that \code{\link[=gp_deriv]{gp_deriv()}} takes.}
 
 \item{period}{One or more periods: numbers in the unit of \code{x} (days for a
-\code{Date}, seconds for a \code{POSIXct}), a \code{difftime}, or words among
+\code{Date}, seconds for a \code{POSIXct}), durations, \code{units}, or words among
 \code{"millisecond"}, \code{"second"}, \code{"minute"}, \code{"hour"}, \code{"day"}, \code{"week"},
 \code{"month"}, \code{"quarter"}, \code{"year"}, \code{"decade"} and \code{"century"}. A year is
 365.25 days and a month is a twelfth of that.}
 
 \item{k}{A whole number: how many harmonics of each period. Give one for each
 period if they differ. Evenly spaced data resolve harmonics whose period is
-over two steps, so at most 5 for monthly data and a period of a year.}
+two steps or more, so at most 6 for monthly data and a period of a year. At
+exactly two steps they see only one of the cosine and the sine, and the fit
+leaves the other out.}
 }
 \value{
 A matrix of class \code{gp_harmonics} with a row for each \code{x}. Columns

@@ -31,17 +31,21 @@ kept. If \code{subset} was used, give that subset.}
 default 1; a surface, or a kernel with no derivative, then has no \code{.rate}.}
 }
 \value{
-A data frame, with the group column if the fit has groups.
+A data frame, with the group columns if the fit has groups.
 \itemize{
-\item \code{tidy()}: \code{term}, \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}.
+\item \code{tidy()}: \code{component}, \code{term}, \code{estimate}, \code{std.error}, \code{conf.low} and
+\code{conf.high}. The component is \code{"adjust"}, or \code{"prior mean"} for the
+polynomial that \code{trend} sets. That polynomial shares the curve with the
+Gaussian process, so its slope is not the rate: use \code{\link[=gp_average]{gp_average()}}.
 \item \code{glance()}: \code{status}; the leading candidate's \code{kernel}, \code{noise},
 \code{weight}, \code{lambda}, \code{sigma2} and \code{logLik}; and \code{nobs}, \code{df} and
 \code{resolution}, as in \code{\link[=summary.gp_deriv]{summary.gp_deriv()}}.
 \item \code{augment()}: the predictor and response, or the columns of \code{data}, then
 \code{.fitted} and \code{.resid}, which include the \code{adjust} terms, and \code{.rate},
 \code{.rate.se}, \code{.rate.low} and \code{.rate.high}. Dropped rows are left out, or
-are \code{NA} under \code{\link[stats:na.fail]{stats::na.exclude()}}. With \code{newdata}, \code{.fitted} is the
-curve of \code{\link[=predict.gp_deriv]{predict.gp_deriv()}}, and there is no \code{.resid}.
+are \code{NA} under \code{\link[stats:na.fail]{stats::na.exclude()}}. With \code{newdata} there is no
+\code{.resid}, and \code{.fitted} includes the \code{adjust} terms whose variables it
+supplies; the others stay where \code{\link[=predict.gp_deriv]{predict.gp_deriv()}} holds them.
 }
 }
 \description{

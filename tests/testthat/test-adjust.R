@@ -89,12 +89,37 @@ test_that("collinear terms are named", {
   expect_refusal(fit(~calm), "`calm` does not vary over the rows")
   expect_refusal(fit(~ I(x > 50)), "`I(x > 50)` has the same value in every")
   expect_refusal(
-    gp_deriv(nottem, adjust = ~ harmonics(time, 1, k = 6)),
-    "`harmonics(time, 1, k = 6)sin6` does not vary"
+    gp_deriv(nottem, adjust = ~ harmonics(time, 1, k = 7)),
+    "`harmonics(time, 1, k = 7)cos7` is collinear with"
+  )
+  expect_refusal(
+    gp_deriv(Nile, adjust = ~ harmonics(time, 1)), "cos1` is collinear with"
   )
   expect_refusal(
     known_fit(y ~ x + I(2 * x), wave), "trend's term `I(2 * x)` is constant or"
   )
+})
+
+test_that("the harmonic that monthly data cannot see is left out", {
+  month <- rep(1:12, 10)
+  y <- wave_data(120)$y + c(3, -1, 4, 1, -5, 9, 2, -6, 5, 3, -5, 8)[month]
+  for (phase in c(0, 0.5, 0.3)) {
+    for (digits in c(3, 4, 12)) {
+      x <- round(1950 + (0:119 + phase) / 12, digits)
+      fit <- known_fit(y ~ x, adjust = ~ harmonics(x, 1, k = 6))
+      expect_length(coef(fit), 2 + 11)
+      dummies <- known_dense(x, y, adjust = outer(month, 2:12, "==") + 0)
+      expect_near(
+        predict(fit, 1955, 1)$estimate, dummies$predict(1955, 1)$mean,
+        max(10^(2 - digits), 1e-6)
+      )
+      expect_equal(
+        predict(fit, x[7], interval = "prediction")$estimate, fitted(fit)[7]
+      )
+    }
+  }
+  uneven <- known_fit(y ~ x, wave, adjust = ~ harmonics(x, 1, k = 6))
+  expect_length(coef(uneven), 2 + 12)
 })
 
 test_that("a new level, or text for numbers, is named", {

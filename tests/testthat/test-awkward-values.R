@@ -124,7 +124,7 @@ test_that("any column name works, and none is overwritten", {
     table <- predict(fit, setNames(data.frame(1:2), name), 1)
     expect_identical(table$estimate, expected[, "estimate"])
     expect_equal(table[[if (name == "estimate") "estimate.x" else name]], 1:2)
-    expect_output(print(table), paste("y per", name), fixed = TRUE)
+    expect_output(print(table), paste("per unit of", name), fixed = TRUE)
   }
 })
 

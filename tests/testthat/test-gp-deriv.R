@@ -51,13 +51,37 @@ test_that("formulas that mean something else are refused", {
   expect_refusal(gp_deriv(y ~ x * z, wave), "cannot use `x * z`")
   expect_refusal(gp_deriv(y ~ ., wave), "cannot use `.`")
   expect_refusal(gp_deriv(y ~ 1, wave), "cannot use `1`")
-  expect_refusal(gp_deriv(y ~ x | z + x, wave), "with interaction()")
+  expect_refusal(gp_deriv(y ~ x | z * x, wave), "variables with `+`")
   expect_refusal(gp_deriv(y ~ x + x, wave), "uses `x` twice")
-  expect_refusal(gp_deriv(y ~ poly(x, 2), wave), "60 rows, not 120")
+  expect_refusal(gp_deriv(y ~ cbind(x, z), wave), "60 rows, not 120")
   expect_refusal(gp_deriv(y ~ date, wave), "`date` was not found. The columns")
   expect_refusal(gp_deriv(y ~ log(nil), wave), "Cannot compute `log(nil)`")
   expect_refusal(gp_deriv(y ~ as.list(x), wave), "must be a vector")
   expect_refusal(gp_deriv(y ~ x, as.matrix(wave)), "`data` must be a data")
+})
+
+test_that("other models' terms point to what does their job here", {
+  wave$weekday <- rep_len(c("Mon", "Tue", "Wed"), 60)
+  for (formula in c(y ~ poly(x, 2), y ~ s(x), y ~ splines::ns(x, 3))) {
+    expect_refusal(gp_deriv(formula, wave), "predictor alone, as in y ~ x")
+  }
+  expect_refusal(gp_deriv(y ~ x, wave, adjust = ~ s(x)), "splines::ns(z, 4)")
+  expect_refusal(gp_deriv(y ~ x, wave, weights = x), "known error as `se`")
+  expect_refusal(gp_deriv(y ~ x + weekday, wave), "`adjust = ~ weekday`")
+  expect_refusal(gp_deriv(y ~ weekday + x, wave), "`| weekday`")
+  wave$weekday <- factor(rep_len(1:7, 60))
+  expect_refusal(gp_deriv(y ~ x + weekday, wave), "as.character(column)")
+  expect_refusal(gp_deriv(y ~ x + weekday, wave), "`adjust = ~ weekday`")
+})
+
+test_that("a function that a saved fit needs is named when it is missing", {
+  assign("my_scale", function(x) x / 2, globalenv())
+  fit <- known_fit(y ~ I(1 + my_scale(x)), wave)
+  expected <- predict(fit, 4)
+  rm("my_scale", envir = globalenv())
+  expect_refusal(predict(fit, 4), "needs the function my_scale(), which is")
+  expect_identical(predict(fit, list(`I(1 + my_scale(x))` = 3)), expected)
+  expect_output(print(fit), "my_scale")
 })
 
 test_that("settings that are unknown or contradict each other are refused", {

@@ -85,6 +85,58 @@ test_that("a group that the core refuses stops no other", {
   expect_identical(predicted(mixed, 5)[-2, ], predicted(fit, 5)[-2, ])
 })
 
+test_that("`a + b` is a group for each combination that occurs", {
+  wells$deep <- wells$x > 5 & wells$well != "c"
+  wells$well <- factor(wells$well, c("c", "b", "a", "unused"))
+  wells$deep[1] <- NA
+  both <- known_fit(y ~ x | well + deep, wells)
+  keys <- data.frame(
+    well = factor(c("c", "b", "b", "a", "a"), levels(wells$well)),
+    deep = c(FALSE, FALSE, TRUE, FALSE, TRUE)
+  )
+  exact <- vapply(1:5, function(i) {
+    with(merge(wells, keys[i, ]), known_dense(x, y)$predict(5, 1)$mean)
+  }, 0)
+  expect_equal(predict(both, 5, 1)$estimate, exact)
+  expect_equal(predict(both, cbind(keys, x = 5)[5:1, ], 1)$estimate, exact[5:1])
+  tables <- list(
+    predict(both, 5), glance(both), coef(both), gp_hyper(both),
+    gp_average(both), gp_peak(both), augment(both, newdata = 5)
+  )
+  for (table in tables) {
+    expect_identical(as.list(table)[names(keys)], as.list(keys))
+  }
+  expect_identical(augment(both)$deep, wells$deep[-1])
+  expect_output(print(both), "well:deep")
+  expect_no_error(ggplot2::ggplot_build(plot(both)))
+  expect_length(sigma(update(both, subset = well == "a")), 2)
+
+  contrast <- function(a, b) gp_contrast(both, a, b, newdata = 5)$estimate
+  expect_equal(contrast("a:TRUE", "c:FALSE"), exact[5] - exact[1])
+  expect_equal(contrast(keys[5, ], list(well = "c")), exact[5] - exact[1])
+  expect_equal(
+    contrast(list(deep = TRUE), list(deep = FALSE, well = c("a", "b"))),
+    mean(exact[c(3, 5)]) - mean(exact[c(2, 4)])
+  )
+  expect_refusal(contrast(list(site = 1), "c:FALSE"), "(`well` and `deep`)")
+  expect_refusal(contrast(list(well = c("a", "z")), "c:FALSE"), "for \"z\"")
+  expect_refusal(
+    contrast(list(well = "c", deep = TRUE), "a:TRUE"), "for \"c:TRUE\""
+  )
+  expect_refusal(predict(both, list(x = 5, well = "a")), "the column `deep`")
+  expect_refusal(
+    predict(both, list(x = 5, well = "c", deep = TRUE)), "group \"c:TRUE\""
+  )
+})
+
+test_that("combinations whose names coincide stay apart", {
+  wells$a <- ifelse(wells$well == "a", "p:q", "p")
+  wells$b <- ifelse(wells$well == "a", "r", "q:r")
+  both <- known_fit(y ~ x | a + b, wells)
+  expect_identical(glance(both)$nobs, c(60L, 30L))
+  expect_equal(predict(both, wells)$estimate, fitted(both))
+})
+
 test_that("a future plan gives the serial results", {
   skip_on_cran()
   skip_if_not_installed("future.apply")

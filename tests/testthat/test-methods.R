@@ -60,6 +60,61 @@ test_that("logLik() is the restricted likelihood, and counts parameters", {
   expect_identical(nobs(fit), 60L)
 })
 
+test_that("logLik() counts observations as lm() does under REML", {
+  peer <- logLik(lm(y ~ x + wind, wave), REML = TRUE)
+  counts <- c("nobs", "nall")
+  expect_equal(attributes(logLik(fit))[counts], attributes(peer)[counts])
+  expect_equal(BIC(fit), -2 * c(logLik(fit)) + 3 * log(57))
+  expect_equal(AIC(fit, k = 3), -2 * c(logLik(fit)) + 9)
+})
+
+test_that("AIC() and BIC() warn of likelihoods that cannot be compared", {
+  other <- update(fit, kernel = kernel_se(2, variance = 1))
+  expect_silent(table <- AIC(fit, other))
+  expect_identical(row.names(table), c("fit", "other"))
+  expect_equal(table$AIC, 6 - 2 * c(logLik(fit), logLik(other)))
+  rivals <- list(
+    update(fit, adjust = ~ I(2 * wind)), update(fit, trend = "constant"),
+    update(fit, I(2 * y) ~ .), lm(y ~ x + wind, wave)
+  )
+  for (rival in rivals) {
+    for (criterion in c(AIC, BIC)) {
+      warnings <- capture_warnings(criterion(fit, rival))
+      expect_match(warnings[1], "the likelihood is restricted")
+    }
+  }
+})
+
+test_that("the usual generics follow lm()'s conventions", {
+  peer <- lm(y ~ x + wind, wave)
+  expect_identical(vcov(fit, complete = FALSE), vcov(fit))
+  for (level in c(0.5, 0.999, 0.99999)) {
+    expect_identical(
+      dimnames(confint(fit, level = level)),
+      dimnames(confint(peer, level = level))
+    )
+  }
+  expect_equal(sigma(fit), 0.1)
+  expect_equal(
+    sigma(known_fit(y ~ x | well, wells_data())), c(a = 0.1, b = 0.1, c = 0.1)
+  )
+  expect_identical(is.na(sigma(fit_with_failure()))[["b"]], TRUE)
+  expect_false("noise" %in% names(update(fit, noise = NULL, evaluate = FALSE)))
+  expect_identical(
+    fitted(update(fit, noise = NULL)), fitted(update(fit, noise = "auto"))
+  )
+})
+
+test_that("model.frame() has the rows that were fitted", {
+  wells <- wells_data()
+  wells$y[4] <- NA
+  frame <- model.frame(known_fit(exp(y) ~ x | well, wells, se = x / 9))
+  peer <- model.frame(exp(y) ~ x + well, wells, se = x / 9)
+  expect_equal(c(frame), c(peer))
+  expect_equal(unname(model.response(frame)), exp(wells$y[-4]))
+  expect_identical(na.action(frame), na.action(peer))
+})
+
 test_that("simulations have the moments of a new observation", {
   fit <- update(fit, se = 0.2)
   withr::local_seed(2)

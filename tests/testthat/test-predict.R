@@ -124,7 +124,9 @@ test_that("a surface gives partial and mixed derivatives, and bands", {
   expect_identical(names(table)[1:4], c("a", "b", "deriv_a", "deriv_b"))
   expect_identical(table$deriv_b, rep(c(0L, 1L), c(4, 2)))
   expect_equal(table$estimate, exact$mean * 10^table$deriv_b)
-  expect_identical(attr(table, "unit"), c("", "per a", "per a per 10 b"))
+  expect_identical(
+    attr(table, "unit"), c("", "per a", "per a per 10 units of b")
+  )
 
   band <- function(...) {
     table <- predict(fit, at, c(a = 1), "simultaneous", ...)

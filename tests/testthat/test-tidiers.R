@@ -3,7 +3,28 @@ test_that("tidy() recovers an adjustment's coefficient", {
   fit <- gp_deriv(I(y + 3 * wind) ~ x, data, adjust = ~wind)
   wind <- subset(tidy(fit, conf.level = 0.99), term == "wind")
   expect_covered(3, wind$conf.low, wind$conf.high)
-  expect_named(tidy(fit, conf.int = FALSE), c("term", "estimate", "std.error"))
+  expect_named(
+    tidy(fit, conf.int = FALSE), c("component", "term", "estimate", "std.error")
+  )
+  expect_identical(tidy(fit)$component, c("prior mean", "prior mean", "adjust"))
+})
+
+test_that("augment() adds the `adjust` terms that `newdata` supplies", {
+  wells <- transform(wells_data(), wind = cos(7 * x), gauge = x > 5)
+  fit <- known_fit(y ~ x | well, wells, adjust = ~ wind + gauge)
+  new <- function(data) augment(fit, newdata = data)$.fitted
+  expect_equal(new(wells), fitted(fit))
+  expect_equal(new(wells[c("x", "well")]), predict(fit)$estimate)
+  step <- coef(fit)$gaugeTRUE
+  expect_equal(
+    new(data.frame(x = 2, gauge = c(TRUE, NA))),
+    c(rbind(predict(fit, 2)$estimate + step, NA))
+  )
+  expect_length(new(wells[0, ]), 0)
+  seasonal <- known_fit(nottem)
+  expect_equal(
+    augment(seasonal, newdata = time(nottem))$.fitted, fitted(seasonal)
+  )
 })
 
 test_that("glance() has a row for every group, fitted or not", {

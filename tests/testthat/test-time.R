@@ -70,6 +70,44 @@ test_that("`newdata` in another class is converted or refused", {
   expect_refusal(predict(plain, wave$date), "must be numeric, as `x` was")
 })
 
+test_that("a date given as text is shown its conversion", {
+  wave$date <- as.Date("2021-06-01") + wave$x
+  fit <- known_fit(y ~ date, wave)
+  expect_refusal(
+    gp_average(fit, from = "2021-06-03"), "with as.Date(\"2021-06-03\")"
+  )
+  expect_refusal(predict(fit, "3/6/2021"), "must be a Date or POSIXct, but is")
+})
+
+test_that("units read as people write them", {
+  unit <- function(name, per = NULL) {
+    formula <- reformulate(name, "y")
+    fit <- known_fit(formula, setNames(wave, c(name, "y")), per = per)
+    attr(predict(fit, 1, deriv = 1), "unit")
+  }
+  expect_identical(unit("Years"), "per year")
+  expect_identical(unit("year", 10), "per decade")
+  expect_identical(unit("yr", 25), "per 25 years")
+  expect_identical(unit("day", 7), "per week")
+  expect_identical(unit("century", 2), "per 2 centuries")
+  expect_identical(unit("age"), "per unit of age")
+  expect_identical(unit("time", 1e5), "per 100000 units of time")
+  expect_identical(unit("mL", 10), "per 10 mL")
+  expect_identical(unit("x"), "per x")
+})
+
+test_that("terms see new data in the units that they were fitted in", {
+  wave$lag <- as.difftime(wave$x, units = "hours")
+  wave$wait <- as.difftime(cos(7 * wave$x), units = "hours")
+  fit <- known_fit(
+    y ~ as.numeric(lag), wave, adjust = ~ harmonics(lag, 3) + wait
+  )
+  units(wave$lag) <- units(wave$wait) <- "mins"
+  expect_equal(
+    predict(fit, wave, interval = "prediction")$estimate, fitted(fit)
+  )
+})
+
 test_that("`per` must be a positive length that x can measure", {
   expect_rescaled(update(plain, per = 100), 100)
   expect_refusal(update(plain, per = "year"), "`x` is plain numbers")
