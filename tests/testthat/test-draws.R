@@ -56,3 +56,15 @@ test_that("prior draws need one fully stated kernel", {
   expect_refusal(gp_draws(kernel_se(bounds(1, 2)), 1), "not bounds()")
   expect_refusal(gp_draws(kernel_matern(1.5), 1, deriv = 2), "up to order 1")
 })
+
+test_that("fixed draws have the law of the posterior, tails included", {
+  fit <- gp_deriv(y ~ x, noisy_curve(n = 8), noise = "white")
+  posterior <- fit$series[[1]]$posterior
+  draws <- cpp_draws(posterior, new_query(5, 0L), 1e5L, 1L)
+  for (level in c(0.5, 0.9, 0.99)) {
+    band <- predict(fit, 5, level = level)
+    tails <- c(mean(draws < band$conf.low), mean(draws > band$conf.high))
+    tail <- (1 - level) / 2
+    expect_near(tails, c(tail, tail), 4 * sqrt(tail / 1e5))
+  }
+})
