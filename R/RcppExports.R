@@ -45,3 +45,15 @@ cpp_nines <- function(y) {
     .Call(`_gpderiv_cpp_nines`, y)
 }
 
+cpp_largest_deviations <- function(draws, roughness, yardstick) {
+    .Call(`_gpderiv_cpp_largest_deviations`, draws, roughness, yardstick)
+}
+
+cpp_strongest_refuted <- function(draws, roughness, yardstick, strength) {
+    .Call(`_gpderiv_cpp_strongest_refuted`, draws, roughness, yardstick, strength)
+}
+
+cpp_tops <- function(draws, x) {
+    .Call(`_gpderiv_cpp_tops`, draws, x)
+}
+

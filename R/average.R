@@ -9,6 +9,12 @@
 #' the curve itself (`deriv = 0`) is a Gauss-Legendre sum. A window of no width
 #' gives the value at that point.
 #'
+#' That mean rests on the window's two ends. `weighting = "regression"` gives
+#' instead the trend and acceleration that papers report: the slope of the
+#' least-squares line through the curve over the window or, for `deriv = 2`,
+#' twice the leading coefficient of the least-squares parabola. It weights the
+#' middle of the window most, and is usually the more precise.
+#'
 #' @param fit A fit from [gp_deriv()] with one predictor.
 #' @param from,to The windows' ends, in the predictor's class and on its scale
 #'   (`log(x)` for `y ~ log(x)`). One value serves every window. They default to
@@ -17,10 +23,16 @@
 #'   for its acceleration.
 #' @param versus `NULL`, or the two ends of a window whose mean is subtracted.
 #' @param level A number between 0 and 1, the credible level.
+#' @param weighting `"even"` or `"regression"`.
 #' @return A data frame with a row for each window and group: the group, `from`,
-#'   `to`, `deriv`, `estimate`, `std.error`, `conf.low`, `conf.high` and
-#'   `p.positive`. With `versus`, `p.positive` is the probability that the
-#'   window's mean is the greater. A group that could not be fitted has `NA`.
+#'   `to`, `deriv`, `estimate`, `std.error`, `conf.low`, `conf.high`,
+#'   `p.positive` and `extrapolated`, which says whether a window reaches beyond
+#'   the data and is printed only if one does. A group that could not be fitted
+#'   has `NA`.
+#'
+#'   With `versus`, the values are differences, `versus.from` and `versus.to`
+#'   give the window that was subtracted, and `p.positive` is the probability
+#'   that the first window's mean is the greater.
 #' @family summaries
 #' @examples
 #' fit <- gp_deriv(co2)
@@ -28,10 +40,14 @@
 #'
 #' # Did carbon dioxide rise faster in the 1980s than in the 1970s?
 #' gp_average(fit, 1980, 1990, versus = c(1970, 1980))
+#'
+#' # Its acceleration over the whole record
+#' gp_average(fit, deriv = 2, weighting = "regression")
 #' @export
 gp_average <- function(fit, from = NULL, to = NULL, deriv = 1, versus = NULL,
-                       level = 0.95) {
+                       level = 0.95, weighting = "even") {
   order <- check_summary(fit, deriv, level)
+  check_choice(weighting, c("even", "regression"), "weighting")
   input <- fit$inputs[[1L]]
   from <- read_positions(from, input, "from")
   to <- read_positions(to, input, "to")
@@ -40,19 +56,24 @@ gp_average <- function(fit, from = NULL, to = NULL, deriv = 1, versus = NULL,
   }
   n <- count_windows(from, to)
   window_columns <- function(range) {
-    list(
-      from = rep_len(if (is.null(from)) range[1L] else from, n),
-      to = rep_len(if (is.null(to)) range[2L] else to, n),
-      deriv = rep(order, n)
+    columns <- list(
+      from = if (is.null(from)) range[1L] else from,
+      to = if (is.null(to)) range[2L] else to,
+      versus.from = versus[1L], versus.to = versus[2L], deriv = order
     )
+    lapply(columns[lengths(columns) > 0L], rep_len, n)
   }
+  rule <- if (weighting == "even") mean_rule else regression_rule
   average <- function(series) {
     windows <- check_windows(window_columns(series_range(series)), input)
-    c(windows, window_means(fit, series, windows, order, versus, level))
+    c(windows, window_means(fit, series, windows, order, versus, level, rule))
   }
   answers <- c("estimate", "std.error", "conf.low", "conf.high", "p.positive")
   unfitted <- c(window_columns(rep(NA_real_, 2L)), missing_columns(answers, n))
-  summary_table(fit, order, average, unfitted, c("from", "to"))
+  note <- if (!is.null(versus)) {
+    "Each estimate is a difference: the window's mean minus that of `versus`."
+  }
+  summary_table(fit, order, average, unfitted, note)
 }
 
 #' Optional positions on the predictor, as numeric x
@@ -104,18 +125,21 @@ check_windows <- function(windows, input) {
 #' @param order Integer(1).
 #' @param versus NULL, or numeric(2): the window to subtract.
 #' @param level Numeric(1).
+#' @param rule Function, mean_rule() or regression_rule().
 #' @param step Numeric(1), the widest panel of a quadrature.
 #' @noRd
 window_means <- function(fit, series, windows, order, versus, level,
+                         rule = mean_rule,
                          step = series$posterior$resolution / 2) {
-  rules <- Map(mean_rule, windows$from, windows$to, order, step)
+  rules <- Map(rule, windows$from, windows$to, order, step)
   if (!is.null(versus)) {
-    baseline <- mean_rule(versus[1L], versus[2L], order, step)
+    baseline <- rule(versus[1L], versus[2L], order, step)
     baseline$weight <- -baseline$weight
-    rules <- lapply(rules, function(rule) Map(c, rule, baseline))
+    rules <- lapply(rules, function(own) Map(c, own, baseline))
   }
-  # The weights are dense, windows by nodes, so many windows go in batches.
-  batches <- unname(split(rules, (seq_along(rules) - 1L) %/% 64L))
+  # The nodes' covariance is dense, so many windows go in batches.
+  sizes <- lengths(lapply(rules, `[[`, "x"))
+  batches <- unname(split(rules, cumsum(sizes) %/% 128L))
   stack_columns(lapply(batches, function(batch) {
     nodes <- stack_columns(batch)
     window <- rep(seq_along(batch), lengths(lapply(batch, `[[`, "x")))
@@ -139,12 +163,44 @@ mean_rule <- function(from, to, order, step) {
       x = c(from, to), deriv = rep(order - 1L, 2L), weight = c(-1, 1) / width
     ))
   }
-  # Three-point Gauss-Legendre in each panel.
-  panels <- min(max(ceiling(width / step), 4), 1000)
-  offset <- rep(seq_len(panels) - 0.5, each = 3L) + c(-1, 0, 1) * sqrt(0.15)
+  nodes <- unit_quadrature(width / step)
   list(
-    x = from + width * offset / panels,
-    deriv = rep(order, 3L * panels),
-    weight = rep(c(5, 8, 5) / (18 * panels), panels)
+    x = from + width * nodes$at, deriv = rep(order, length(nodes$at)),
+    weight = nodes$weight
   )
+}
+
+#' Points, orders and weights whose sum is the highest derivative of the
+#' least-squares polynomial of degree `order` through the curve
+#' @inheritParams mean_rule
+#' @noRd
+regression_rule <- function(from, to, order, step) {
+  width <- to - from
+  nodes <- unit_quadrature(max(width / step, order))
+  x <- from + width * nodes$at
+  # By Rodrigues' formula it is also a beta-weighted mean of the derivative,
+  # which does not cancel across a short window as sums of the curve do.
+  if (order == 0L || width <= step) {
+    weight <- nodes$weight * stats::dbeta(nodes$at, order + 1, order + 1)
+    deriv <- rep(order, length(x))
+    return(list(x = x, deriv = deriv, weight = weight / sum(weight)))
+  }
+  # Chebyshev's basis is well conditioned; T_k leads with 2^(k - 1) u^k.
+  basis <- cos(outer(acos(2 * nodes$at - 1), 0:order))
+  weighted <- t(nodes$weight * basis)
+  leading <- solve(weighted %*% basis, weighted)[order + 1L, ]
+  list(
+    x = x, deriv = integer(length(x)),
+    weight = leading * factorial(order) * (4 / width)^order / 2
+  )
+}
+
+#' Three-point Gauss-Legendre in each of some equal panels of (0, 1)
+#' @param panels Numeric(1), about how many.
+#' @return A list of `at` and `weight`.
+#' @noRd
+unit_quadrature <- function(panels) {
+  panels <- min(max(ceiling(panels), 4), 1000)
+  offset <- rep(seq_len(panels) - 0.5, each = 3L) + c(-1, 0, 1) * sqrt(0.15)
+  list(at = offset / panels, weight = rep(c(5, 8, 5) / (18 * panels), panels))
 }

@@ -1,25 +1,20 @@
 # Bands that hold over a whole range of x, in the core's units.
 
-#' How many fixed draws to take on a grid
-#'
-#' The extreme of a long, varied curve differs little between draws, so a large
-#' grid needs fewer.
-#' @param points Integer(1), the size of the grid.
-#' @noRd
-fixed_draws <- function(points) as.integer(min(8192, max(2048, 2e7 / points)))
-
 #' An even grid, fine enough for what a series' fit resolves
 #' @param series List, an element of a fit's `series` that has a posterior.
 #' @param over The range to cover, as from series_range().
 #' @param density Numeric(1); 2 halves the step.
+#' @param fewest Integer(1), the fewest steps for one input.
 #' @return Numeric x: a vector, or a matrix for a surface.
 #' @noRd
-series_grid <- function(series, over = series_range(series), density = 1) {
+series_grid <- function(series, over = series_range(series), density = 1,
+                        fewest = 200L) {
   over <- matrix(over, 2L)
   inputs <- ncol(over)
   # Only the state-space solver draws in time linear in the number of points.
   linear <- all(series$posterior$candidates$solver == "statespace")
-  limits <- if (inputs > 1L) c(400, 1000) else c(200, if (linear) 2e4 else 1000)
+  limits <- c(fewest, if (linear) 2e4 else 1000)
+  if (inputs > 1L) limits <- c(400, 1000)
   limits <- floor(limits^(1 / inputs))
   steps <- 8 * (over[2L, ] - over[1L, ]) / series$posterior$resolution
   steps <- pmin(pmax(ceiling(steps), limits[1L], na.rm = TRUE), limits[2L])
@@ -50,23 +45,13 @@ series_marginals <- function(fit, series, x, orders, level = NA_real_) {
 band_multiplier <- function(fit, series, order, level,
                             grid = series_grid(series), uniform = FALSE) {
   moments <- series_marginals(fit, series, grid, order)
-  largest <- max(moments$std.error)
-  if (largest == 0) {
+  if (max(moments$std.error) == 0) {
     return(0)
   }
-  # Where the curve is known exactly, a draw's deviation is rounding error.
-  scale <- pmax(moments$std.error, 1e-6 * largest)
-  draws <- fixed_draws(length(scale))
-  extremes <- if (uniform) {
-    # The paper's band is the largest deviation on a grid, as it stands.
-    cpp_extremes(
-      series$posterior, new_query(grid, order), moments$estimate,
-      rep(1, length(scale)), draws, 1L
-    )
-  } else {
-    curve_extremes(fit, series, grid, order, moments$estimate, scale, draws)
-  }
-  stats::quantile(pmax(extremes$max, -extremes$min), level, names = FALSE)
+  # The paper's band is the largest deviation on a grid, as it stands.
+  paths <- path_grid(grid, order, !uniform && is_rough(fit, order))
+  scales <- list(band = if (uniform) 1 else divisor(moments$std.error))
+  critical_deviation(list(series), paths, moments$estimate, scales, level)[[1L]]
 }
 
 #' The half-width of a simultaneous or uniform band at each row and order
@@ -76,18 +61,28 @@ band_multiplier <- function(fit, series, order, level,
 #' @param over NULL for the range of the data, or as from read_over().
 #' @noRd
 band_radius <- function(fit, series, orders, sd, level, over, uniform) {
-  grid <- series_grid(series, if (is.null(over)) series_range(series) else over)
+  grid <- series_grid(series, series_window(series, over))
   multipliers <- vapply(seq_len(NROW(orders)), function(i) {
     band_multiplier(fit, series, take_rows(orders, i), level, grid, uniform)
   }, 0)
   rep(multipliers, each = length(sd) / NROW(orders)) * if (uniform) 1 else sd
 }
 
-#' Check `over` and convert it to the form of series_range()
+#' The range that was asked for, or else that of a series' data
+#' @inheritParams band_radius
+#' @noRd
+series_window <- function(series, over) {
+  if (is.null(over)) series_range(series) else over
+}
+
+#' Check `over` and convert it to the form of series_range(); NULL stays NULL
 #' @inheritParams series_marginals
 #' @param over Any object, to be checked.
 #' @noRd
 read_over <- function(fit, over) {
+  if (is.null(over)) {
+    return(NULL)
+  }
   labels <- names(fit$inputs)
   if (length(labels) == 1L && (!is.list(over) || inherits(over, "POSIXlt"))) {
     over <- stats::setNames(list(over), labels)

@@ -3,8 +3,9 @@
 #' Does one group change faster than another, or one treatment than another?
 #'
 #' With one group on each side, the answer is the difference of their two
-#' independent posteriors, with the interval of a normal distribution of the
-#' same mean and variance. It speaks of those two groups only.
+#' independent posteriors, whatever their shapes: the interval and `p.positive`
+#' come from a fixed set of draws, or exactly for `method = "eb"`. It speaks of
+#' those two groups only.
 #'
 #' A side with several groups stands for the population that they were drawn
 #' from, so the group, not the row, is the unit of replication. The estimate is
@@ -29,7 +30,9 @@
 #'   in [predict.gp_deriv()].
 #' @return A data frame of `a` minus `b`, in the order of `newdata` within each
 #'   order: the predictor, `deriv`, `estimate`, `std.error`, `conf.low`,
-#'   `conf.high` and `p.positive`.
+#'   `conf.high`, `p.positive` and `extrapolated`, which says whether x is
+#'   outside the data of any of the groups. If a side has several groups, `df`
+#'   gives the degrees of freedom of Welch's interval.
 #' @family summaries
 #' @examples
 #' chicks <- droplevels(subset(ChickWeight, Chick %in% c(1:5, 31:35)))
@@ -48,9 +51,11 @@ gp_contrast <- function(fit, a, b, newdata = NULL, deriv = 1,
   sides <- contrast_sides(fit, a, b)
   x <- if (is.null(newdata)) shared_x(sides) else newdata_x(fit, newdata)
   known <- which(!is.na(x))
+  outside <- Reduce(`|`, lapply(do.call(c, sides), is_outside, x = x))
   columns <- lapply(orders, function(order) {
     values <- contrast_columns(fit, sides, x[known], order, interval, level)
     values <- lapply(values, `[`, match(seq_along(x), known))
+    values$extrapolated <- outside
     c(order_columns(fit, order, length(x)), values)
   })
   new_table(fit, stack_columns(columns), rep(x, length(orders)), NULL, orders)
@@ -145,24 +150,128 @@ shared_x <- function(sides) {
 #' @noRd
 contrast_columns <- function(fit, sides, x, order, interval, level) {
   moments <- contrast_moments(fit, sides, x, order)
-  radius <- switch(interval,
-    none = NA_real_,
-    pointwise = contrast_radius(moments, stats::qnorm((1 + level) / 2)),
-    contrast_band(fit, sides, moments, order, level, interval == "uniform")
-  )
   estimate <- moments$estimate
-  doubt <- pmax(
-    stats::pnorm(-abs(estimate) / moments$within),
-    stats::pt(-abs(estimate) / moments$between, moments$df)
-  )
-  doubt[estimate == 0] <- 0.5
+  replicated <- sum(lengths(sides)) > 2L
+  own <- difference_posterior(fit, sides, x, order, moments, level)
+  if (replicated) own <- widen_to_welch(own, moments, level)
+  if (interval != "pointwise") {
+    own$below <- own$above <- if (interval == "none") {
+      NA_real_
+    } else {
+      contrast_band(fit, sides, moments, order, level, interval == "uniform")
+    }
+  }
   scale <- per_factor(fit, order)
+  c(
+    list(
+      estimate = scale * estimate,
+      std.error = scale * pmax(moments$within, moments$between),
+      conf.low = scale * (estimate - own$below),
+      conf.high = scale * (estimate + own$above), p.positive = own$p.positive
+    ),
+    if (replicated) moments["df"]
+  )
+}
+
+#' A contrast as a weighted sum of series
+#'
+#' They are in the fit's order, so that swapping the sides mirrors the draws.
+#' @inheritParams shared_range
+#' @return A list of `members` and `weights`.
+#' @noRd
+contrast_sum <- function(sides) {
+  members <- do.call(c, sides)
+  rank <- order(as.integer(names(members)))
+  weights <- rep(c(1, -1) / lengths(sides), lengths(sides))
+  list(members = members[rank], weights = weights[rank])
+}
+
+#' The finest of some series' grids
+#' @param members List of series.
+#' @inheritParams series_grid
+#' @noRd
+finest_grid <- function(members, over) {
+  grids <- lapply(members, series_grid, over)
+  grids[[which.max(lengths(grids))]]
+}
+
+#' The posterior of the difference between the sides' means
+#' @inheritParams contrast_columns
+#' @param moments List, from contrast_moments().
+#' @return A list: how far the interval reaches `below` and `above` the
+#'   estimate, and `p.positive`.
+#' @noRd
+difference_posterior <- function(fit, sides, x, order, moments, level) {
+  sd <- moments$within
+  z <- ifelse(moments$estimate == 0, 0, moments$estimate / sd)
+  if (fit$model$method == "eb" || length(x) == 0L) {
+    radius <- stats::qnorm((1 + level) / 2) * sd
+    return(list(below = radius, above = radius, p.positive = stats::pnorm(z)))
+  }
+  # The posterior's shape changes slowly, so many x borrow it from a grid.
+  total <- contrast_sum(sides)
+  anchors <- sort(unique(x))
+  grid <- finest_grid(total$members, range(x))
+  if (length(grid) < length(anchors)) anchors <- grid
+  nearest <- findInterval(x, anchors[-1L] - diff(anchors) / 2) + 1L
+  rows <- split(seq_along(x), nearest)
+  anchors <- anchors[as.integer(names(rows))]
+  blocks <- split(seq_along(anchors), (seq_along(anchors) - 1L) %/% 256L)
+  shape <- stack_columns(lapply(blocks, function(block) {
+    draws <- standard_differences(fit, sides, anchors[block], order)
+    stack_columns(lapply(seq_along(block), function(i) {
+      standard_summary(draws[i, ], z[rows[[block[i]]]], level)
+    }))
+  }))
+  shape <- lapply(shape, `[`, order(unlist(rows, use.names = FALSE)))
   list(
-    estimate = scale * estimate,
-    std.error = scale * pmax(moments$within, moments$between),
-    conf.low = scale * (estimate - radius),
-    conf.high = scale * (estimate + radius),
-    p.positive = doubt + (estimate > 0) * (1 - 2 * doubt)
+    below = -sd * shape$low, above = sd * shape$high,
+    p.positive = ifelse(sd > 0, shape$p.positive, stats::pnorm(z))
+  )
+}
+
+#' Fixed draws of a contrast, less its mean and over its sd; a row for each x
+#' @inheritParams contrast_columns
+#' @noRd
+standard_differences <- function(fit, sides, x, order) {
+  total <- contrast_sum(sides)
+  moments <- contrast_moments(fit, sides, x, order)
+  draws <- visit_draws(
+    total$members, new_query(x, order), fixed_draws(length(x)),
+    function(draws) list(all = draws), total$weights
+  )
+  (matrix(draws$all, length(x)) - moments$estimate) /
+    pmax(moments$within, .Machine$double.xmin)
+}
+
+#' The limits of standardised draws, and how often they exceed minus each z
+#' @param draws,z Numeric vectors.
+#' @param level Numeric(1).
+#' @noRd
+standard_summary <- function(draws, z, level) {
+  draws <- sort(draws, method = "radix")
+  limits <- central_quantiles(draws, level)
+  # A draw of exactly zero, as between two straight lines' accelerations, counts
+  # as half.
+  below <- findInterval(-z, draws) + findInterval(-z, draws, left.open = TRUE)
+  list(
+    low = rep(limits[2L], length(z)), high = rep(limits[3L], length(z)),
+    p.positive = 1 - below / (2 * length(draws))
+  )
+}
+
+#' The more cautious of a posterior and Welch's t on the groups' estimates
+#' @param own List, from difference_posterior().
+#' @inheritParams difference_posterior
+#' @noRd
+widen_to_welch <- function(own, moments, level) {
+  radius <- stats::qt((1 + level) / 2, moments$df) * moments$between
+  welch <- stats::pt(moments$estimate / moments$between, moments$df)
+  welch[moments$estimate == 0] <- 0.5
+  doubtful <- abs(welch - 0.5) < abs(own$p.positive - 0.5)
+  list(
+    below = pmax(own$below, radius), above = pmax(own$above, radius),
+    p.positive = ifelse(doubtful, welch, own$p.positive)
   )
 }
 
@@ -216,52 +325,20 @@ contrast_radius <- function(moments, z) {
 #' @inheritParams contrast_columns
 #' @inheritParams contrast_radius
 #' @param uniform Logical(1), whether the width is fixed.
-#' @param density Numeric(1), 2 to halve the grid's step.
 #' @noRd
-contrast_band <- function(fit, sides, moments, order, level, uniform,
-                          density = 1) {
-  members <- do.call(c, sides)
-  grids <- lapply(members, series_grid, shared_range(sides), density)
-  grid <- grids[[which.max(lengths(grids))]]
+contrast_band <- function(fit, sides, moments, order, level, uniform) {
+  total <- contrast_sum(sides)
+  grid <- finest_grid(total$members, shared_range(sides))
   on_grid <- contrast_moments(fit, sides, grid, order)
-  # In the fit's order, so that swapping `a` and `b` mirrors the band.
-  rank <- order(as.integer(names(members)))
-  weights <- rep(c(1, -1) / lengths(sides), lengths(sides))
-  scales <- list(on_grid$within, 1)[seq_len(1L + uniform)]
-  largest <- largest_deviations(
-    members[rank], weights[rank], new_query(grid, order), on_grid$estimate,
-    scales
+  scales <- list(relative = divisor(on_grid$within), fixed = 1)
+  critical <- critical_deviation(
+    total$members, path_grid(grid, order, !uniform && is_rough(fit, order)),
+    on_grid$estimate, scales[seq_len(1L + uniform)], level, total$weights
   )
-  critical <- apply(largest, 2L, stats::quantile, level, names = FALSE)
   if (!uniform) {
-    return(contrast_radius(moments, critical))
+    return(contrast_radius(moments, critical[["relative"]]))
   }
-  replicated <- length(members) > 2L
-  max(critical[2L], if (replicated) contrast_radius(on_grid, critical[1L]))
-}
-
-#' The largest deviation of each fixed draw of a weighted sum of series
-#' @param members List of series.
-#' @param weights Numeric vector, one for each.
-#' @param query List, from new_query().
-#' @param centre Numeric vector, the sum's mean at the query's points.
-#' @param scales List of numeric vectors to divide the deviations by.
-#' @return A matrix with a row for each draw and a column for each scale.
-#' @noRd
-largest_deviations <- function(members, weights, query, centre, scales) {
-  # Small batches keep a fine grid's draws in little memory.
-  batches <- 2L^ceiling(log2(max(1, length(centre) / 512)))
-  n <- fixed_draws(length(centre)) %/% (2L * batches)
-  do.call(rbind, lapply(seq_len(batches), function(batch) {
-    deviation <- -centre
-    for (i in seq_along(members)) {
-      stream <- as.integer((batch - 1L) * length(members) + i)
-      deviation <- deviation +
-        weights[i] * cpp_draws(members[[i]]$posterior, query, n, stream)
-    }
-    vapply(scales, function(scale) {
-      size <- abs(deviation) / pmax(scale, .Machine$double.xmin)
-      row_extremes("max", t(size))$max
-    }, numeric(n))
-  }))
+  max(critical[["fixed"]], if (length(total$members) > 2L) {
+    contrast_radius(on_grid, critical[["relative"]])
+  })
 }

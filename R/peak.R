@@ -2,63 +2,72 @@
 #'
 #' How fast did it get, and when?
 #'
-#' Each of a fixed set of joint posterior draws has an extreme over the range of
-#' the data. The answer is the median and the central interval of those
-#' extremes' values, and of their places. So it allows for not knowing where the
-#' peak is, which reading the band at the top of the curve does not. Where
-#' several peaks are about equally high, the interval for the place spans them.
-#' That interval allows for a peak lopsided on a scale that the data do not
-#' resolve, so it is conservative for a smooth, symmetric one.
+#' The answer is the top of the curve that [predict.gp_deriv()] gives, and its
+#' place. The intervals come from the tops of a fixed set of joint posterior
+#' draws, each with its departure from that curve smoothed over about a quarter
+#' of the fit's resolution. They are thus about the peak that the data can
+#' resolve, not the tallest of the finer wiggles that they cannot rule out, and
+#' a spike much narrower than the resolution may be higher.
 #'
-#' @inheritParams gp_average
+#' The upper limit of a maximum allows for its being elsewhere. The lower limit
+#' is that of the value at `at`, which the maximum cannot be below. Where
+#' several peaks are about equally high, the interval for the place spans them.
+#'
+#' @inheritParams gp_periods
 #' @param type `"max"` or `"min"`.
 #' @return A data frame with a row for each group: the group, `deriv`, the
 #'   extreme value (`estimate`, `conf.low`, `conf.high`), its place (`at`,
-#'   `at.low`, `at.high`) and `edge`. `edge` is `TRUE` when the interval for the
-#'   place reaches an end of the data: there may be no peak inside them, and the
-#'   value is then only the most extreme within their range. A group that could
-#'   not be fitted has `NA`.
+#'   `at.low`, `at.high`), `edge` and `extrapolated`. `edge` is `TRUE` when the
+#'   interval for the place reaches an end of the window: there may be no peak
+#'   inside it, and the value is then only the most extreme within it. A group
+#'   that could not be fitted has `NA`.
 #' @family summaries
 #' @examples
 #' chick <- subset(ChickWeight, Chick == "21")
-#' gp_peak(gp_deriv(weight ~ Time, chick))
+#' fit <- gp_deriv(weight ~ Time, chick)
+#' gp_peak(fit)
+#' gp_peak(fit, over = c(0, 10))
 #' @export
-gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95) {
+gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95, over = NULL) {
   order <- check_summary(fit, deriv, level)
-  check_choice(type, c("max", "min"), "type")
-  positions <- c("at", "at.low", "at.high")
-  numbers <- c("estimate", "conf.low", "conf.high", positions)
-  summary_table(
-    fit, order,
-    function(series) series_peak(fit, series, order, type, level),
-    c(deriv = order, missing_columns(numbers), edge = NA),
-    positions
-  )
+  sign <- if (check_choice(type, c("max", "min"), "type") == "max") 1 else -1
+  over <- read_over(fit, over)
+  peak <- function(series) {
+    curve <- contenders(fit, series, order, sign, search_grid(series, over))
+    series_peak(fit, series, order, sign, level, curve)
+  }
+  numbers <- c("estimate", "conf.low", "conf.high", "at", "at.low", "at.high")
+  unfitted <- c(deriv = order, missing_columns(numbers), edge = NA)
+  summary_table(fit, order, peak, unfitted)
 }
 
 #' The extreme of one series, in the user's units
-#' @inheritParams series_periods
-#' @param type "max" or "min".
-#' @param density Numeric(1), 2 to halve the step of every grid.
+#' @inheritParams contenders
+#' @param level Numeric(1).
+#' @param curve List, from contenders().
 #' @noRd
-series_peak <- function(fit, series, order, type, level, density = 1) {
-  grid <- series_grid(series, density = density)
-  x <- contenders(fit, series, order, if (type == "max") 1 else -1, grid)
-  x <- focus_on_peak(fit, series, order, type, x, widest = 0.4 / density)
-  # The limits are tail quantiles, so they take as many draws as are cheap.
-  values <- density * if (order < max_order(fit)) 3e6 else 1.5e6
-  n <- as.integer(max(fixed_draws(length(x)), min(65536, values / length(x))))
-  extremes <- draw_extremes(fit, series, order, type, x, n)
-  probs <- c(0.5, (1 - level) / 2, (1 + level) / 2)
-  value <- per_factor(fit, order) *
-    stats::quantile(extremes$value, probs, names = FALSE)
-  ends <- range(grid)
-  at <- place_quantiles(x, extremes$count, probs, ends)
+series_peak <- function(fit, series, order, sign, level, curve) {
+  at <- cpp_tops(cbind(curve$height), curve$x)$at
+  orders <- c(order, if (has_rate(fit)) 0:1)
+  there <- series_marginals(fit, series, at, orders, level)
+  width <- smoothing_width(series, order, there$std.error[-1L], curve$ends)
+  tops <- smoothed_tops(series, order, sign, curve, at, width)
+  height <- sign * there$estimate[1L]
+  limits <- sign * c(
+    height, height + central_quantiles(tops$departure, level)[2L],
+    central_quantiles(tops$height, level)[3L]
+  )
+  # Smoothing would hide that the band flares at an end, and that a fit flattens
+  # a sharp peak. A rough order's band is mostly wiggles, and no guide to that.
+  band <- c(there$conf.low[1L], there$conf.high[1L])
+  outward <- c(sign < 0, sign > 0) & !is_rough(fit, order)
+  limits <- c(limits, band[outward | at %in% curve$ends])
+  place <- range(at, central_quantiles(tops$at, level)[-1L])
+  value <- per_factor(fit, order) * c(there$estimate[1L], range(limits))
   list(
     deriv = order, estimate = value[1L], conf.low = value[2L],
-    conf.high = value[3L], at = at[1L], at.low = at[2L], at.high = at[3L],
-    # A rough path has its extreme near an end, never exactly there.
-    edge = min(at[2L] - ends[1L], ends[2L] - at[3L]) <= diff(grid[1:2]) / 2
+    conf.high = value[3L], at = at, at.low = place[1L], at.high = place[2L],
+    edge = any(place == curve$ends)
   )
 }
 
@@ -68,6 +77,8 @@ series_peak <- function(fit, series, order, type, level, density = 1) {
 #' the mean bends within it by more than a small part of its standard error.
 #' @inheritParams series_periods
 #' @param sign 1 for a maximum, -1 for a minimum.
+#' @return A list: increasing `x`, the mean times `sign` there (`height`), and
+#'   the `ends` of the grid.
 #' @noRd
 contenders <- function(fit, series, order, sign, grid) {
   odd <- unique(c(seq(1L, length(grid), 2L), length(grid)))
@@ -77,15 +88,19 @@ contenders <- function(fit, series, order, sign, grid) {
   bar <- -Inf
   for (round in 1:6) {
     x <- subdivide(left, right, 2L)
-    moments <- series_marginals(fit, series, as.vector(x), order)
-    height <- matrix(sign * moments$estimate, 3L)
-    error <- matrix(moments$std.error, 3L)
+    distinct <- unique(c(x))
+    moments <- series_marginals(fit, series, distinct, order)
+    height <- matrix(sign * moments$estimate[match(x, distinct)], 3L)
+    error <- matrix(moments$std.error[match(x, distinct)], 3L)
     bend <- abs(height[2L, ] - (height[1L, ] + height[3L, ]) / 2)
-    reach <- apply(height + 3.5 * error, 2L, max) + bend
+    upper <- height + 3.5 * error
+    reach <- pmax(upper[1L, ], upper[2L, ], upper[3L, ]) + bend
     bar <- max(bar, height - 2 * error)
-    coarse <- reach >= bar & bend > error[2L, ] / 10 & round < 6L
+    coarse <- reach >= bar & bend > error[2L, ] / 10 & round < 6L &
+      bend > rounding_error(height)
     settled[[round]] <- list(
-      x = c(x[, !coarse]), reach = rep(reach[!coarse], each = 3L)
+      x = c(x[, !coarse]), height = c(height[, !coarse]),
+      reach = rep(reach[!coarse], each = 3L)
     )
     if (!any(coarse)) break
     cuts <- subdivide(left[coarse], right[coarse], 4L)
@@ -93,62 +108,76 @@ contenders <- function(fit, series, order, sign, grid) {
     right <- c(cuts[-1L, ])
   }
   settled <- stack_columns(settled)
-  sort(unique(settled$x[settled$reach >= min(bar, max(settled$reach))]))
+  kept <- which(settled$reach >= min(bar, max(settled$reach)))
+  kept <- kept[!duplicated(settled$x[kept])]
+  kept <- kept[order(settled$x[kept])]
+  list(x = settled$x[kept], height = settled$height[kept], ends = range(grid))
 }
 
-#' Add points until they resolve the distribution of the extreme's place
-#' @inheritParams series_peak
-#' @param x Increasing numeric vector.
-#' @param widest Numeric(1), how much of that distribution one point may hold,
-#'   in normal scores so that the tails are resolved too.
+#' The size of a difference among some values that rounding could explain
+#' @param values Numeric vector or matrix.
 #' @noRd
-focus_on_peak <- function(fit, series, order, type, x, widest) {
-  pilot <- 512L
-  for (round in 1:4) {
-    count <- draw_extremes(fit, series, order, type, x, pilot)$count
-    scores <- stats::qnorm((cumsum(c(0L, count)) + 2) / (pilot + 4))
-    heavy <- diff(scores) > widest
-    cells <- which(heavy[-1L] | utils::head(heavy, -1L))
-    if (length(cells) == 0L) break
-    x <- sort(unique(c(x, subdivide(x[cells], x[cells + 1L], 3L))))
-  }
-  x
-}
+rounding_error <- function(values) 64 * .Machine$double.eps * max(abs(values))
 
-#' The extreme value of each fixed draw, and how many fall on each point
-#' @inheritParams focus_on_peak
-#' @param n Integer(1), the number of draws.
-#' @noRd
-draw_extremes <- function(fit, series, order, type, x, n) {
-  m <- length(x)
-  extremes <- curve_extremes(
-    fit, series, x, order, numeric(m), rep(1, m), n, type
-  )
-  list(
-    value = extremes[[type]],
-    count = tabulate(extremes[[paste0("which_", type)]], m)
-  )
-}
-
-#' Quantiles of the extreme's place
+#' The sd of the Gaussian kernel that smooths a draw's departure from the mean
 #'
-#' A point's count is spread over the x nearest to it, except at an end of the
-#' data, where it stays.
-#' @param x Increasing numeric vector.
-#' @param count Integer vector, the draws whose extreme is at each `x`.
-#' @param probs Numeric vector.
-#' @param ends Numeric(2), the range of the data.
+#' A quarter of the resolution damps what the fit itself damps, and leaves about
+#' the part that varies between repeats of the experiment. An acceleration has
+#' more fine detail, and takes a little more. The resolution near a point is
+#' about twice the curve's sd over the rate's, and is used where it is finer.
+#' @inheritParams series_periods
+#' @param sds Numeric, the sds of the curve and rate at the peak, or empty.
+#' @param ends Numeric(2), the window.
 #' @noRd
-place_quantiles <- function(x, count, probs, ends) {
-  # Beside a dropped stretch, the step on the other side is the true one.
-  steps <- diff(x)
-  before <- c(0, steps)
-  after <- c(steps, 0)
-  inside <- !x %in% ends
-  lower <- x - inside * pmin(before, 4 * after) / 2
-  upper <- x + inside * pmin(after, 4 * before) / 2
-  rank <- probs * sum(count)
-  point <- findInterval(rank, cumsum(count), left.open = TRUE) + 1L
-  share <- 1 - (cumsum(count)[point] - rank) / count[point]
-  lower[point] + share * (upper[point] - lower[point])
+smoothing_width <- function(series, order, sds, ends) {
+  share <- if (order < 2L) 0.25 else 0.3
+  local <- if (length(sds) > 0L && all(sds > 0)) 2 * sds[1L] / sds[2L]
+  finest <- diff(search_grid(series, ends)[1:2]) / 2
+  max(share * min(series$posterior$resolution, local), finest)
+}
+
+#' The top of each fixed draw, once its departure from the mean is smoothed
+#' @inheritParams series_peak
+#' @param at Numeric(1), the place of the mean's top.
+#' @param width Numeric(1), from smoothing_width().
+#' @return A list with each draw's `height` and its place `at`, and the smoothed
+#'   `departure` at the mean's top.
+#' @noRd
+smoothed_tops <- function(series, order, sign, curve, at, width) {
+  # Draws are dear for each point, and a point to each width is enough.
+  ends <- range(series_range(series), curve$ends)
+  nearest <- unique(round((curve$x - ends[1L]) / width))
+  knots <- ends[1L] + width * sort(unique(c(outer(nearest, -3:3, `+`))))
+  knots <- unique(pmin(pmax(knots, ends[1L]), ends[2L]))
+  tops <- function(draws) {
+    smooth <- function(x) kernel_smooth(departures, knots, x, width)
+    departures <- sign * (draws - rowMeans(draws))
+    paths <- curve$height + smooth(curve$x)
+    tops <- cpp_tops(paths, curve$x)
+    # A level path, as a straight line's rate is, has its top anywhere.
+    level <- which(tops$height - colMeans(paths) <= rounding_error(tops$height))
+    tops$at[level] <- rep_len(curve$ends, length(level))
+    c(tops, list(departure = c(smooth(at))))
+  }
+  n <- fixed_draws(length(knots), 4096)
+  visit_draws(list(series), new_query(knots, order), n, tops)
+}
+
+#' Gaussian-weighted means of the rows of a matrix
+#' @param values Matrix with a row for each knot.
+#' @param knots,x Increasing numeric vectors; each `x` is near some knot.
+#' @param width Numeric(1), the kernel's sd.
+#' @return A matrix with a row for each `x`.
+#' @noRd
+kernel_smooth <- function(values, knots, x, width) {
+  # The trapezoid rule's weights, which halve at an end.
+  spans <- pmin(c(0, diff(knots)), width) + pmin(c(diff(knots), 0), width)
+  # In blocks, so that the cost is linear in the length of the curve.
+  blocks <- lapply(split(x, (seq_along(x) - 1L) %/% 128L), function(x) {
+    near <- which(knots > min(x) - 4 * width & knots < max(x) + 4 * width)
+    weights <- stats::dnorm(outer(x, knots[near], `-`) / width) *
+      rep(spans[near], each = length(x))
+    (weights / rowSums(weights)) %*% values[near, , drop = FALSE]
+  })
+  if (length(blocks) == 1L) blocks[[1L]] else do.call(rbind, blocks)
 }

@@ -3,32 +3,59 @@
 #' When was it rising or falling, speeding up or slowing down, or changing
 #' faster than a given rate?
 #'
-#' A period is a stretch of the data's range on which the simultaneous band of
-#' [predict.gp_deriv()] excludes `reference`. All the periods of a series
-#' therefore hold together with probability `level` or more. Outside them the
-#' data do not settle the direction, which is not evidence of no change.
+#' The periods of a series are an excursion set (Bolin and Lindgren, 2015).
+#' Points are ranked by how far the pointwise interval of [predict.gp_deriv()]
+#' clears `reference`, and taken for as long as all of them have their stated
+#' direction with probability `(1 + level) / 2`. That is the standard that one
+#' end of an interval meets, so a straight line has a period just when its
+#' slope's interval excludes the reference. A period can be credible where the
+#' simultaneous band holds the reference, since that band must also bound the
+#' size of the rate everywhere.
+#'
+#' Outside the periods the data do not settle the direction, which is not
+#' evidence of no change: [gp_average()] may settle it for a whole window.
 #'
 #' @inheritParams gp_average
 #' @param reference A number, in the unit of the derivative.
+#' @param over Two values of the predictor, the window to look in. `NULL` is the
+#'   range of each group's data.
 #' @return A data frame with a row for each period, and none if there is no
-#'   period: the group, `from`, `to` and `direction`, which is `"above"` or
-#'   `"below"` the reference. By default, then, `"above"` is a rise and
-#'   `"below"` a fall. A group that could not be fitted has one row of `NA`.
+#'   period: the group, `from`, `to`, `direction` and `extrapolated`.
+#'   `direction` is `"above"` or `"below"` the reference, so by default a rise
+#'   or a fall. A group that could not be fitted has one row of `NA`.
+#' @references Bolin, D. and Lindgren, F. (2015). Excursion and contour
+#'   uncertainty regions for latent Gaussian models. *Journal of the Royal
+#'   Statistical Society B*, 77, 85-106.
 #' @family summaries
 #' @examples
 #' fit <- gp_deriv(co2)
 #' gp_periods(fit)
-#' gp_periods(fit, reference = 1.2)
+#' gp_periods(fit, reference = 1.2, over = c(1970, 1990))
 #' @export
-gp_periods <- function(fit, deriv = 1, reference = 0, level = 0.95) {
+gp_periods <- function(fit, deriv = 1, reference = 0, level = 0.95,
+                       over = NULL) {
   order <- check_summary(fit, deriv, level)
   reference <- check_number(reference, "reference") / per_factor(fit, order)
-  summary_table(
-    fit, order,
-    function(series) series_periods(fit, series, order, reference, level),
-    c(missing_columns(c("from", "to")), direction = NA_character_),
-    c("from", "to")
-  )
+  over <- read_over(fit, over)
+  periods <- function(series) {
+    grid <- search_grid(series, over)
+    series_periods(fit, series, order, reference, level, grid)
+  }
+  unfitted <- c(missing_columns(c("from", "to")), direction = NA_character_)
+  table <- summary_table(fit, order, periods, unfitted)
+  if_empty(table, paste(
+    "No credible period: the data do not settle the direction at any point.",
+    "That is not evidence of no change. gp_average() asks about a whole",
+    "window, and can find a change that no single point shows."
+  ))
+}
+
+#' A table that, if it has no rows, prints what that means
+#' @param table A `gp_table`.
+#' @param meaning Character(1).
+#' @noRd
+if_empty <- function(table, meaning) {
+  if (nrow(table) == 0L) structure(table, if_empty = meaning) else table
 }
 
 #' Turning points
@@ -42,28 +69,31 @@ gp_periods <- function(fit, deriv = 1, reference = 0, level = 0.95) {
 #' the rate's quantiles cross zero. Where those cross more than once, as on a
 #' plateau, the interval runs from the first crossing to the last.
 #'
-#' @inheritParams gp_average
+#' @inheritParams gp_periods
 #' @param deriv A whole number, the order that changes sign: 1 for the curve's
 #'   peaks and troughs, 2 for its inflections, 0 for its crossings of zero.
 #' @return A data frame with a row for each turn, and none if there is no turn:
-#'   the group, `at` (the posterior median), `at.low`, `at.high` and
-#'   `direction`, which is `"peak"` for a passage from positive to negative and
-#'   `"trough"` for the reverse. A group that could not be fitted has one row of
-#'   `NA`.
+#'   the group, `at` (the posterior median), `at.low`, `at.high`, `direction`
+#'   and `extrapolated`. `direction` is `"peak"` for a passage from positive to
+#'   negative and `"trough"` for the reverse. A group that could not be fitted
+#'   has one row of `NA`.
 #' @family summaries
 #' @examples
 #' weather <- data.frame(month = 1:36, temperature = nottem[1:36])
 #' gp_turns(gp_deriv(temperature ~ month, weather))
 #' @export
-gp_turns <- function(fit, deriv = 1, level = 0.95) {
+gp_turns <- function(fit, deriv = 1, level = 0.95, over = NULL) {
   order <- check_summary(fit, deriv, level)
-  positions <- c("at", "at.low", "at.high")
-  summary_table(
-    fit, order,
-    function(series) series_turns(fit, series, order, level),
-    c(missing_columns(positions), direction = NA_character_),
-    positions
-  )
+  over <- read_over(fit, over)
+  turns <- function(series) {
+    series_turns(fit, series, order, level, search_grid(series, over))
+  }
+  unfitted <- missing_columns(c("at", "at.low", "at.high"))
+  unfitted$direction <- NA_character_
+  if_empty(summary_table(fit, order, turns, unfitted), paste(
+    "No credible turn: no period of gp_periods() is followed by one of the",
+    "opposite direction. That is not evidence that there was none."
+  ))
 }
 
 #' The periods of one series
@@ -72,32 +102,62 @@ gp_turns <- function(fit, deriv = 1, level = 0.95) {
 #' @param order Integer(1).
 #' @param reference Numeric(1), in the core's units.
 #' @param level Numeric(1).
-#' @param grid Increasing numeric vector over the range of the data.
-#' @param multiplier Numeric(1), the band's half-width in standard errors.
+#' @param grid Increasing numeric vector, from search_grid().
 #' @noRd
-series_periods <- function(fit, series, order, reference, level,
-                           grid = series_grid(series),
-                           multiplier = band_multiplier(
-                             fit, series, order, level, grid
-                           )) {
-  clearance <- function(x) {
-    moments <- series_marginals(fit, series, x, order)
-    distance <- moments$estimate - reference
-    radius <- multiplier * moments$std.error
-    cbind(distance - radius, -distance - radius)
+series_periods <- function(fit, series, order, reference, level, grid) {
+  on_grid <- series_marginals(fit, series, grid, order, level)
+  largest <- max(on_grid$std.error)
+  # By how many sds the pointwise interval lies above and below the reference.
+  strength <- function(values) {
+    cbind(values$conf.low - reference, reference - values$conf.high) /
+      divisor(values$std.error, largest)
   }
-  stretches <- positive_stretches(clearance, grid)
+  claims <- strength(on_grid)
+  needed <- strength_needed(
+    fit, series, order, reference, level, grid, claims, on_grid$std.error
+  )
+  excess <- function(x) {
+    strength(series_marginals(fit, series, x, order, level)) - needed
+  }
+  stretches <- positive_stretches(excess, grid, claims - needed)
   list(
     from = stretches$from, to = stretches$to,
     direction = c("above", "below")[stretches$curve]
   )
 }
 
+#' The strength above which claims of a direction all hold together
+#' @inheritParams series_periods
+#' @param claims Matrix, the strength of "above" and "below" on the grid.
+#' @param sd Numeric vector, the posterior sd on the grid.
+#' @noRd
+strength_needed <- function(fit, series, order, reference, level, grid, claims,
+                            sd) {
+  claimed <- which(rowSums(claims > 0) > 0L)
+  if (length(claimed) == 0L || max(sd) == 0) {
+    return(0)
+  }
+  kept <- which(seq_along(grid) %in% outer(claimed, -1:1, `+`))
+  paths <- path_grid(grid[kept], order, is_rough(fit, order))
+  yardstick <- list(
+    centre = rep(reference, length(kept)), scale = divisor(sd)[kept],
+    reach = paths$reach
+  )
+  refuted <- function(draws) {
+    list(strength = cpp_strongest_refuted(
+      draws, paths$roughness(draws), yardstick, claims[kept, ]
+    ))
+  }
+  # Enough draws that about 50 of them lie in the tail.
+  n <- fixed_draws(length(kept), max(2048, 100 / (1 - level)))
+  strongest <- visit_draws(list(series), paths$query, n, refuted)$strength
+  stats::quantile(strongest, (1 + level) / 2, names = FALSE, type = 1L)
+}
+
 #' The turns of one series
 #' @inheritParams series_periods
 #' @noRd
-series_turns <- function(fit, series, order, level,
-                         grid = series_grid(series)) {
+series_turns <- function(fit, series, order, level, grid) {
   periods <- series_periods(fit, series, order, 0, level, grid)
   before <- which(periods$direction[-1L] != utils::head(periods$direction, -1L))
   starts <- periods$to[before]
@@ -137,8 +197,7 @@ locate_turn <- function(start, end, roots) {
 #' @inheritParams sign_changes
 #' @return A list of `from`, `to` and `curve`.
 #' @noRd
-positive_stretches <- function(curves, grid) {
-  values <- curves(grid)
+positive_stretches <- function(curves, grid, values) {
   roots <- sign_changes(curves, grid, values)
   stretches <- stack_columns(lapply(seq_len(ncol(values)), function(j) {
     ends <- matrix(nrow = 2L, c(

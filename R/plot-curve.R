@@ -11,7 +11,7 @@ curve_plot <- function(fit, shown, deriv, level, reference, over, unit) {
   many <- length(shown) > 4L
   if (is.null(deriv)) deriv <- pmin(if (many) 1L else 0:1, max_order(fit))
   orders <- sort(unique(check_deriv(fit, deriv)))
-  if (!is.null(over)) over <- read_over(fit, over)
+  over <- read_over(fit, over)
   rates <- orders[orders > 0L]
   references <- ifelse(orders == c(rates, 0L)[1L], reference, 0)
   references[orders == 0L & length(rates) > 0L] <- NA
@@ -64,7 +64,7 @@ panel_titles <- function(fit, orders, unit) {
 series_layers <- function(fit, series, orders, references, level, over,
                           panels) {
   ends <- series_range(series)
-  if (is.null(over)) over <- ends
+  over <- series_window(series, over)
   grid <- series_grid(series, over)
   x <- seq(over[1L], over[2L], length.out = max(length(grid), 300L))
   curves <- Map(
@@ -122,8 +122,7 @@ series_points <- function(series, over, wanted, panels) {
 curve_columns <- function(fit, series, order, reference, level, grid, x) {
   scale <- per_factor(fit, order)
   values <- lapply(series_marginals(fit, series, x, order, level), `*`, scale)
-  multiplier <- band_multiplier(fit, series, order, level, grid)
-  radius <- multiplier * values$std.error
+  radius <- band_multiplier(fit, series, order, level, grid) * values$std.error
   list(
     bands = list(
       x = x, y = values$estimate, low = values$conf.low,
@@ -131,9 +130,8 @@ curve_columns <- function(fit, series, order, reference, level, grid, x) {
       highest = values$estimate + radius
     ),
     periods = if (!is.na(reference)) {
-      series_periods(
-        fit, series, order, reference / scale, level, grid, multiplier
-      )
+      searched <- search_grid(series, range(grid))
+      series_periods(fit, series, order, reference / scale, level, searched)
     }
   )
 }

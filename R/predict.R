@@ -27,7 +27,7 @@
 #'   * `"uniform"`: the same with a fixed width, as in Liu and Li (2022), and
 #'     like theirs judged at the grid's points only.
 #'   * `"prediction"`: holds a new observation. Only for `deriv = 0`.
-#'   * `"none"`: the quickest; the last three columns are `NA`.
+#'   * `"none"`: the quickest; the interval and `p.positive` are `NA`.
 #' @param level A number between 0 and 1.
 #' @param over Two values of x between which a simultaneous or uniform band
 #'   holds, whatever `newdata` is. `NULL` is the range of each group's data. For
@@ -40,6 +40,8 @@
 #'   * `estimate` and `std.error`: the posterior mean and standard deviation.
 #'   * `conf.low` and `conf.high`: the interval.
 #'   * `p.positive`: the posterior probability that the value is above zero.
+#'   * `extrapolated`: whether x is outside the range of the group's data. It is
+#'     printed only if some row is.
 #'
 #'   Its attribute `"unit"` names the unit of each order, and is printed.
 #' @examples
@@ -67,12 +69,10 @@ predict.gp_deriv <- function(object, newdata = NULL, deriv = 0,
       "be 0, not ", found(deriv), "."
     )
   }
-  if (!is.null(over)) {
-    if (!interval %in% whole_curve) {
-      abort("`over` needs `interval = \"simultaneous\"` or `\"uniform\"`.")
-    }
-    over <- read_over(fit, over)
+  if (!is.null(over) && !interval %in% whole_curve) {
+    abort("`over` needs `interval = \"simultaneous\"` or `\"uniform\"`.")
   }
+  over <- read_over(fit, over)
   rows <- read_newdata(fit, newdata, observed = interval == "prediction")
   predict_rows(fit, rows, orders, interval, level, over)
 }
@@ -89,6 +89,7 @@ whole_curve <- c("simultaneous", "uniform")
 predict_rows <- function(fit, rows, orders, interval, level, over = NULL) {
   count <- NROW(orders)
   values <- matrix(NA_real_, rows$n * count, 5L)
+  outside <- rep(NA, rows$n)
   positions <- answerable_rows(fit, rows)
   for (i in which(lengths(positions) > 0L)) {
     at <- positions[[i]]
@@ -97,12 +98,13 @@ predict_rows <- function(fit, rows, orders, interval, level, over = NULL) {
     )
     part <- unlist(part, use.names = FALSE)
     values[stacked_positions(at, rows$n, orders), ] <- part
+    outside[at] <- is_outside(take_rows(rows$x, at), fit$series[[i]])
   }
   factor <- rep(per_factor(fit, orders), each = rows$n)
   columns <- c(order_columns(fit, orders, rows$n), list(
     estimate = factor * values[, 1L], std.error = factor * values[, 2L],
     conf.low = factor * values[, 3L], conf.high = factor * values[, 4L],
-    p.positive = values[, 5L]
+    p.positive = values[, 5L], extrapolated = rep(outside, count)
   ))
   x <- repeat_rows(rows$x, count)
   new_table(fit, columns, x, repeat_rows(rows$series, count), orders)

@@ -21,18 +21,42 @@ check_summary <- function(fit, deriv, level) {
 #' @param order Integer(1).
 #' @param summarise Function of a fitted series that returns a list of columns.
 #' @param unfitted List of the same columns, for a group that has no fit.
-#' @param positions Character vector, the columns that hold numeric x.
+#' @param note NULL, or character(1) to print under the table.
 #' @noRd
-summary_table <- function(fit, order, summarise, unfitted, positions) {
+summary_table <- function(fit, order, summarise, unfitted, note = NULL) {
+  positions <- intersect(names(unfitted), position_columns)
+  unfitted$extrapolated <- rep(NA, length(unfitted[[1L]]))
   parts <- rep(list(unfitted), length(fit$series))
   fitted <- fitted_series(fit)
-  parts[fitted] <- lapply(fit$series[fitted], summarise)
+  parts[fitted] <- lapply(fit$series[fitted], function(series) {
+    part <- summarise(series)
+    outside <- lapply(part[positions], is_outside, series)
+    c(part, list(extrapolated = Reduce(`|`, outside)))
+  })
   columns <- stack_columns(parts)
   columns[positions] <- lapply(
     columns[positions], input_from_numeric, fit$inputs[[1L]]
   )
   rows <- vapply(parts, function(part) length(part[[1L]]), 0L)
-  new_table(fit, columns, series = rep(seq_along(parts), rows), orders = order)
+  new_table(fit, columns, NULL, rep(seq_along(parts), rows), order, note)
+}
+
+#' The grid on which a summary looks for periods and peaks
+#'
+#' They interpolate between its points, so it is coarser than a band's.
+#' @inheritParams band_radius
+#' @inheritParams series_grid
+#' @noRd
+search_grid <- function(series, over = NULL, density = 1) {
+  series_grid(series, series_window(series, over), density, fewest = 40L)
+}
+
+#' The median and the central interval of some draws
+#' @param draws Numeric vector, with no NA.
+#' @param level Numeric(1).
+#' @noRd
+central_quantiles <- function(draws, level) {
+  stats::quantile(draws, c(1, 1 - level, 1 + level) / 2, names = FALSE)
 }
 
 #' Columns of missing numbers

@@ -50,8 +50,10 @@ keyed_frame <- function(theirs, ours) {
 #' @param columns Named list of columns, in the user's units.
 #' @param x NULL, or the numeric x of each row.
 #' @param orders NULL, or the orders that the table describes.
+#' @param note NULL, or character(1) to print under the table.
 #' @noRd
-new_table <- function(fit, columns, x = NULL, series = NULL, orders = NULL) {
+new_table <- function(fit, columns, x = NULL, series = NULL, orders = NULL,
+                      note = NULL) {
   inputs <- if (!is.null(x)) fit$inputs
   for (j in seq_along(inputs)) {
     inputs[[j]] <- input_from_numeric(input_column(j, x), inputs[[j]])
@@ -60,7 +62,9 @@ new_table <- function(fit, columns, x = NULL, series = NULL, orders = NULL) {
   attr(table, "unit") <- if (!is.null(orders)) rate_unit(fit, orders)
   attr(table, "orders") <- orders
   attr(table, "response") <- fit$response
+  attr(table, "response_unit") <- fit$response_unit # nolint: object_name.
   attr(table, "log_base") <- fit$log_base # nolint: object_name.
+  attr(table, "note") <- note
   class(table) <- c("gp_table", "data.frame")
   table
 }
@@ -77,19 +81,69 @@ order_columns <- function(fit, orders, n) {
   stats::setNames(columns, paste0("deriv_", names(fit$inputs)))
 }
 
+#' Whether each x lies outside the range of a series' data
+#' @param x Numeric vector, or matrix with a column for each input.
+#' @param series List, an element of a fit's `series` that has rows.
+#' @noRd
+is_outside <- function(x, series) {
+  ends <- matrix(series_range(series), 2L)
+  Reduce(`|`, lapply(seq_len(ncol(ends)), function(j) {
+    input_column(j, x) < ends[1L, j] | input_column(j, x) > ends[2L, j]
+  }))
+}
+
+# The columns of summaries that hold values of the predictor.
+position_columns <- c(
+  "from", "to", "versus.from", "versus.to", "at", "at.low", "at.high"
+)
+
 #' @export
-print.gp_table <- function(x, ...) {
-  NextMethod()
-  units <- attr(x, "unit")
-  if (!is.matrix(attr(x, "orders")) && !is.null(x[["deriv"]])) {
-    # Rows may have been dropped, or bound on from a table of other orders.
-    units <- units[match(unique(x[["deriv"]]), attr(x, "orders"))]
+print.gp_table <- function(x, digits = NULL, ...) {
+  if (nrow(x) == 0L && !is.null(attr(x, "if_empty"))) {
+    writeLines(strwrap(attr(x, "if_empty")))
+    return(invisible(x))
   }
-  if (!anyNA(units) && any(nzchar(units))) {
-    units <- trimws(paste(attr(x, "response"), units))
-    writeLines(paste("Units:", paste(units, collapse = "; ")))
+  shown <- as.data.frame(x)
+  if (is.logical(x[["extrapolated"]]) && ncol(x) > 1L &&
+        !any(x[["extrapolated"]], na.rm = TRUE)) {
+    shown[["extrapolated"]] <- NULL
   }
+  # Few digits would round September 2023 to 2024. Inputs precede the orders.
+  inputs <- seq_len(c(grep("^deriv(_|$)", names(shown)), 1L)[1L] - 1L)
+  if (nrow(x) * ncol(x) <= getOption("max.print")) {
+    places <- union(inputs, which(names(shown) %in% position_columns))
+    shown[places] <- lapply(shown[places], with_decimals, digits)
+  }
+  print(shown, digits = digits, ...)
+  writeLines(c(units_line(x), strwrap(attr(x, "note"))))
   invisible(x)
+}
+
+#' Fractional numbers as text with at least two decimals; others as they are
+#' @param values Vector.
+#' @param digits NULL or integer(1).
+#' @noRd
+with_decimals <- function(values, digits) {
+  fractional <- is.double(values) && !is.object(values) &&
+    any(values != round(values), na.rm = TRUE)
+  if (fractional) format(values, digits = digits, nsmall = 2L) else values
+}
+
+#' The line that names a table's units, if it has any
+#' @param table A `gp_table`.
+#' @noRd
+units_line <- function(table) {
+  units <- attr(table, "unit")
+  if (!is.matrix(attr(table, "orders")) && !is.null(table[["deriv"]])) {
+    # Rows may have been dropped, or bound on from a table of other orders.
+    units <- units[match(unique(table[["deriv"]]), attr(table, "orders"))]
+  }
+  known <- attr(table, "response_unit")
+  if (length(units) == 0L || anyNA(units) || !any(nzchar(c(known, units)))) {
+    return(character())
+  }
+  units <- trimws(paste(c(known, attr(table, "response"))[1L], units))
+  paste("Units:", paste(units, collapse = "; "))
 }
 
 #' A plain data frame with some rows from each fitted series, and their group

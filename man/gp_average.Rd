@@ -4,7 +4,15 @@
 \alias{gp_average}
 \title{Mean rate over a window}
 \usage{
-gp_average(fit, from = NULL, to = NULL, deriv = 1, versus = NULL, level = 0.95)
+gp_average(
+  fit,
+  from = NULL,
+  to = NULL,
+  deriv = 1,
+  versus = NULL,
+  level = 0.95,
+  weighting = "even"
+)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gp_deriv]{gp_deriv()}} with one predictor.}
@@ -19,12 +27,19 @@ for its acceleration.}
 \item{versus}{\code{NULL}, or the two ends of a window whose mean is subtracted.}
 
 \item{level}{A number between 0 and 1, the credible level.}
+
+\item{weighting}{\code{"even"} or \code{"regression"}.}
 }
 \value{
 A data frame with a row for each window and group: the group, \code{from},
-\code{to}, \code{deriv}, \code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and
-\code{p.positive}. With \code{versus}, \code{p.positive} is the probability that the
-window's mean is the greater. A group that could not be fitted has \code{NA}.
+\code{to}, \code{deriv}, \code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high},
+\code{p.positive} and \code{extrapolated}, which says whether a window reaches beyond
+the data and is printed only if one does. A group that could not be fitted
+has \code{NA}.
+
+With \code{versus}, the values are differences, \code{versus.from} and \code{versus.to}
+give the window that was subtracted, and \code{p.positive} is the probability
+that the first window's mean is the greater.
 }
 \description{
 How fast was it changing, on average, between two points? And was that faster
@@ -36,6 +51,12 @@ divided by the window's width, so the answer is exact and its interval allows
 for the correlation along the curve and between the two windows. The mean of
 the curve itself (\code{deriv = 0}) is a Gauss-Legendre sum. A window of no width
 gives the value at that point.
+
+That mean rests on the window's two ends. \code{weighting = "regression"} gives
+instead the trend and acceleration that papers report: the slope of the
+least-squares line through the curve over the window or, for \code{deriv = 2},
+twice the leading coefficient of the least-squares parabola. It weights the
+middle of the window most, and is usually the more precise.
 }
 \examples{
 fit <- gp_deriv(co2)
@@ -43,6 +64,9 @@ gp_average(fit, from = c(1960, 1970, 1980), to = c(1970, 1980, 1990))
 
 # Did carbon dioxide rise faster in the 1980s than in the 1970s?
 gp_average(fit, 1980, 1990, versus = c(1970, 1980))
+
+# Its acceleration over the whole record
+gp_average(fit, deriv = 2, weighting = "regression")
 }
 \seealso{
 Other summaries: 

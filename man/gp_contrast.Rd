@@ -34,15 +34,18 @@ in \code{\link[=predict.gp_deriv]{predict.gp_deriv()}}.}
 \value{
 A data frame of \code{a} minus \code{b}, in the order of \code{newdata} within each
 order: the predictor, \code{deriv}, \code{estimate}, \code{std.error}, \code{conf.low},
-\code{conf.high} and \code{p.positive}.
+\code{conf.high}, \code{p.positive} and \code{extrapolated}, which says whether x is
+outside the data of any of the groups. If a side has several groups, \code{df}
+gives the degrees of freedom of Welch's interval.
 }
 \description{
 Does one group change faster than another, or one treatment than another?
 }
 \details{
 With one group on each side, the answer is the difference of their two
-independent posteriors, with the interval of a normal distribution of the
-same mean and variance. It speaks of those two groups only.
+independent posteriors, whatever their shapes: the interval and \code{p.positive}
+come from a fixed set of draws, or exactly for \code{method = "eb"}. It speaks of
+those two groups only.
 
 A side with several groups stands for the population that they were drawn
 from, so the group, not the row, is the unit of replication. The estimate is

@@ -4,7 +4,7 @@
 \alias{gp_peak}
 \title{The greatest or least rate}
 \usage{
-gp_peak(fit, deriv = 1, type = "max", level = 0.95)
+gp_peak(fit, deriv = 1, type = "max", level = 0.95, over = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gp_deriv]{gp_deriv()}} with one predictor.}
@@ -15,30 +15,38 @@ for its acceleration.}
 \item{type}{\code{"max"} or \code{"min"}.}
 
 \item{level}{A number between 0 and 1, the credible level.}
+
+\item{over}{Two values of the predictor, the window to look in. \code{NULL} is the
+range of each group's data.}
 }
 \value{
 A data frame with a row for each group: the group, \code{deriv}, the
 extreme value (\code{estimate}, \code{conf.low}, \code{conf.high}), its place (\code{at},
-\code{at.low}, \code{at.high}) and \code{edge}. \code{edge} is \code{TRUE} when the interval for the
-place reaches an end of the data: there may be no peak inside them, and the
-value is then only the most extreme within their range. A group that could
-not be fitted has \code{NA}.
+\code{at.low}, \code{at.high}), \code{edge} and \code{extrapolated}. \code{edge} is \code{TRUE} when the
+interval for the place reaches an end of the window: there may be no peak
+inside it, and the value is then only the most extreme within it. A group
+that could not be fitted has \code{NA}.
 }
 \description{
 How fast did it get, and when?
 }
 \details{
-Each of a fixed set of joint posterior draws has an extreme over the range of
-the data. The answer is the median and the central interval of those
-extremes' values, and of their places. So it allows for not knowing where the
-peak is, which reading the band at the top of the curve does not. Where
+The answer is the top of the curve that \code{\link[=predict.gp_deriv]{predict.gp_deriv()}} gives, and its
+place. The intervals come from the tops of a fixed set of joint posterior
+draws, each with its departure from that curve smoothed over about a quarter
+of the fit's resolution. They are thus about the peak that the data can
+resolve, not the tallest of the finer wiggles that they cannot rule out, and
+a spike much narrower than the resolution may be higher.
+
+The upper limit of a maximum allows for its being elsewhere. The lower limit
+is that of the value at \code{at}, which the maximum cannot be below. Where
 several peaks are about equally high, the interval for the place spans them.
-That interval allows for a peak lopsided on a scale that the data do not
-resolve, so it is conservative for a smooth, symmetric one.
 }
 \examples{
 chick <- subset(ChickWeight, Chick == "21")
-gp_peak(gp_deriv(weight ~ Time, chick))
+fit <- gp_deriv(weight ~ Time, chick)
+gp_peak(fit)
+gp_peak(fit, over = c(0, 10))
 }
 \seealso{
 Other summaries: 

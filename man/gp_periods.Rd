@@ -4,7 +4,7 @@
 \alias{gp_periods}
 \title{Periods of credible change}
 \usage{
-gp_periods(fit, deriv = 1, reference = 0, level = 0.95)
+gp_periods(fit, deriv = 1, reference = 0, level = 0.95, over = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gp_deriv]{gp_deriv()}} with one predictor.}
@@ -15,27 +15,42 @@ for its acceleration.}
 \item{reference}{A number, in the unit of the derivative.}
 
 \item{level}{A number between 0 and 1, the credible level.}
+
+\item{over}{Two values of the predictor, the window to look in. \code{NULL} is the
+range of each group's data.}
 }
 \value{
 A data frame with a row for each period, and none if there is no
-period: the group, \code{from}, \code{to} and \code{direction}, which is \code{"above"} or
-\code{"below"} the reference. By default, then, \code{"above"} is a rise and
-\code{"below"} a fall. A group that could not be fitted has one row of \code{NA}.
+period: the group, \code{from}, \code{to}, \code{direction} and \code{extrapolated}.
+\code{direction} is \code{"above"} or \code{"below"} the reference, so by default a rise
+or a fall. A group that could not be fitted has one row of \code{NA}.
 }
 \description{
 When was it rising or falling, speeding up or slowing down, or changing
 faster than a given rate?
 }
 \details{
-A period is a stretch of the data's range on which the simultaneous band of
-\code{\link[=predict.gp_deriv]{predict.gp_deriv()}} excludes \code{reference}. All the periods of a series
-therefore hold together with probability \code{level} or more. Outside them the
-data do not settle the direction, which is not evidence of no change.
+The periods of a series are an excursion set (Bolin and Lindgren, 2015).
+Points are ranked by how far the pointwise interval of \code{\link[=predict.gp_deriv]{predict.gp_deriv()}}
+clears \code{reference}, and taken for as long as all of them have their stated
+direction with probability \code{(1 + level) / 2}. That is the standard that one
+end of an interval meets, so a straight line has a period just when its
+slope's interval excludes the reference. A period can be credible where the
+simultaneous band holds the reference, since that band must also bound the
+size of the rate everywhere.
+
+Outside the periods the data do not settle the direction, which is not
+evidence of no change: \code{\link[=gp_average]{gp_average()}} may settle it for a whole window.
 }
 \examples{
 fit <- gp_deriv(co2)
 gp_periods(fit)
-gp_periods(fit, reference = 1.2)
+gp_periods(fit, reference = 1.2, over = c(1970, 1990))
+}
+\references{
+Bolin, D. and Lindgren, F. (2015). Excursion and contour
+uncertainty regions for latent Gaussian models. \emph{Journal of the Royal
+Statistical Society B}, 77, 85-106.
 }
 \seealso{
 Other summaries: 

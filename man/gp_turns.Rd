@@ -4,7 +4,7 @@
 \alias{gp_turns}
 \title{Turning points}
 \usage{
-gp_turns(fit, deriv = 1, level = 0.95)
+gp_turns(fit, deriv = 1, level = 0.95, over = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gp_deriv]{gp_deriv()}} with one predictor.}
@@ -13,13 +13,16 @@ gp_turns(fit, deriv = 1, level = 0.95)
 peaks and troughs, 2 for its inflections, 0 for its crossings of zero.}
 
 \item{level}{A number between 0 and 1, the credible level.}
+
+\item{over}{Two values of the predictor, the window to look in. \code{NULL} is the
+range of each group's data.}
 }
 \value{
 A data frame with a row for each turn, and none if there is no turn:
-the group, \code{at} (the posterior median), \code{at.low}, \code{at.high} and
-\code{direction}, which is \code{"peak"} for a passage from positive to negative and
-\code{"trough"} for the reverse. A group that could not be fitted has one row of
-\code{NA}.
+the group, \code{at} (the posterior median), \code{at.low}, \code{at.high}, \code{direction}
+and \code{extrapolated}. \code{direction} is \code{"peak"} for a passage from positive to
+negative and \code{"trough"} for the reverse. A group that could not be fitted
+has one row of \code{NA}.
 }
 \description{
 When did a rise give way to a fall, or a fall to a rise?

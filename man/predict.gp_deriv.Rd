@@ -34,7 +34,7 @@ group. Its width follows \code{std.error}.
 \item \code{"uniform"}: the same with a fixed width, as in Liu and Li (2022), and
 like theirs judged at the grid's points only.
 \item \code{"prediction"}: holds a new observation. Only for \code{deriv = 0}.
-\item \code{"none"}: the quickest; the last three columns are \code{NA}.
+\item \code{"none"}: the quickest; the interval and \code{p.positive} are \code{NA}.
 }}
 
 \item{level}{A number between 0 and 1.}
@@ -54,6 +54,8 @@ clashes with a column below gains \code{.x}.
 \item \code{estimate} and \code{std.error}: the posterior mean and standard deviation.
 \item \code{conf.low} and \code{conf.high}: the interval.
 \item \code{p.positive}: the posterior probability that the value is above zero.
+\item \code{extrapolated}: whether x is outside the range of the group's data. It is
+printed only if some row is.
 }
 
 Its attribute \code{"unit"} names the unit of each order, and is printed.

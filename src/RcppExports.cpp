@@ -146,6 +146,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_largest_deviations
+Rcpp::NumericVector cpp_largest_deviations(Rcpp::NumericMatrix draws, Rcpp::NumericVector roughness, Rcpp::List yardstick);
+RcppExport SEXP _gpderiv_cpp_largest_deviations(SEXP drawsSEXP, SEXP roughnessSEXP, SEXP yardstickSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type roughness(roughnessSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type yardstick(yardstickSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_largest_deviations(draws, roughness, yardstick));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_strongest_refuted
+Rcpp::NumericVector cpp_strongest_refuted(Rcpp::NumericMatrix draws, Rcpp::NumericVector roughness, Rcpp::List yardstick, Rcpp::NumericMatrix strength);
+RcppExport SEXP _gpderiv_cpp_strongest_refuted(SEXP drawsSEXP, SEXP roughnessSEXP, SEXP yardstickSEXP, SEXP strengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type roughness(roughnessSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type yardstick(yardstickSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type strength(strengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_strongest_refuted(draws, roughness, yardstick, strength));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tops
+Rcpp::List cpp_tops(Rcpp::NumericMatrix draws, Rcpp::NumericVector x);
+RcppExport SEXP _gpderiv_cpp_tops(SEXP drawsSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tops(draws, x));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_gpderiv_cpp_fit", (DL_FUNC) &_gpderiv_cpp_fit, 4},
@@ -159,6 +195,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpderiv_cpp_noise_draws", (DL_FUNC) &_gpderiv_cpp_noise_draws, 3},
     {"_gpderiv_cpp_prior_draws", (DL_FUNC) &_gpderiv_cpp_prior_draws, 3},
     {"_gpderiv_cpp_nines", (DL_FUNC) &_gpderiv_cpp_nines, 1},
+    {"_gpderiv_cpp_largest_deviations", (DL_FUNC) &_gpderiv_cpp_largest_deviations, 3},
+    {"_gpderiv_cpp_strongest_refuted", (DL_FUNC) &_gpderiv_cpp_strongest_refuted, 4},
+    {"_gpderiv_cpp_tops", (DL_FUNC) &_gpderiv_cpp_tops, 2},
     {NULL, NULL, 0}
 };
 

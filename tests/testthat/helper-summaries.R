@@ -78,3 +78,11 @@ expect_covered <- function(truth, low, high) {
   testthat::expect_length(low, length(truth))
   testthat::expect_true(all(low <= truth & truth <= high))
 }
+
+#' Expect a table to equal a stored one, in the columns that were stored
+#' @param table,stored Data frames.
+#' @noRd
+expect_stored <- function(table, stored) {
+  table[setdiff(names(table), names(stored))] <- NULL
+  testthat::expect_equal(table, stored, tolerance = 1e-6)
+}

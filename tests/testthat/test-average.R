@@ -57,3 +57,39 @@ test_that("windows that make no sense are refused", {
   expect_error(gp_average(fit, 1, Sys.Date()), "`to` must be numeric")
   expect_error(gp_average(fit, 1, 2, versus = 3), "`versus` must be two")
 })
+
+test_that("regression weights give the least-squares polynomial's derivative", {
+  data <- noisy_curve()
+  fit <- fixed_fit(data)
+  # The second window is shorter than the fit's resolution.
+  for (ends in list(c(1, 9), c(4, 4.4))) {
+    x <- seq(ends[1], ends[2], length.out = 301)
+    root <- sqrt(c(1, rep(c(4, 2), length.out = 299), 1))
+    dense <- dense_twin(data)(x, 0)
+    for (order in 0:2) {
+      powers <- outer(x - mean(x), 0:order, `^`)
+      solution <- qr.solve(root * powers, diag(root))
+      weights <- factorial(order) * solution[order + 1, ]
+      expected <- list(
+        mean = sum(weights * dense$mean),
+        sd = sqrt(c(weights %*% dense$cov %*% weights))
+      )
+      found <- gp_average(
+        fit, ends[1], ends[2], order, weighting = "regression"
+      )
+      expect_posterior(found, expected, 1e-3)
+    }
+  }
+  found <- gp_average(fit, 4, 4, 2, weighting = "regression")
+  expect_posterior(found, dense_twin(data)(4, 2), 1e-4)
+  expect_error(gp_average(fit, weighting = "ols"), "`weighting` must be")
+})
+
+test_that("a difference shows both windows, and says what it is", {
+  fit <- fixed_fit(noisy_curve())
+  found <- gp_average(fit, 5, 9, versus = c(1, 3), weighting = "regression")
+  each <- gp_average(fit, c(5, 1), c(9, 3), weighting = "regression")
+  expect_equal(found$estimate, -diff(each$estimate))
+  expect_equal(c(found$versus.from, found$versus.to), c(1, 3))
+  expect_output(print(found), "is a difference")
+})

@@ -38,6 +38,7 @@ test_that("sets of groups get Welch's interval on the groups' estimates", {
   found <- gp_contrast(fit, treated, controls, 5)
   expect_equal(c(found$conf.low, found$conf.high), c(welch$conf.int))
   expect_equal(found$std.error, welch$stderr)
+  expect_equal(found$df, welch$parameter[["df"]])
   expect_equal(found$p.positive, 1 - welch$p.value / 2)
   for (interval in c("simultaneous", "uniform")) {
     band <- gp_contrast(fit, treated, controls, 5, interval = interval)
@@ -75,4 +76,22 @@ test_that("contrasts that make no sense are refused", {
   expect_error(
     gp_contrast(fixed_fit(apart, y ~ x | g), TRUE, FALSE), "share no range"
   )
+})
+
+test_that("a contrast follows posteriors that are far from normal", {
+  data <- replicates[replicates$g %in% c("a1", "b2"), ]
+  fit <- gp_deriv(y ~ x | g, data)
+  x <- c(7, 2)
+  draws <- withr::with_seed(1, gp_draws(fit, x, deriv = 2, n = 1e5))
+  gaps <- draws[1:2, ] - draws[3:4, ]
+  limits <- apply(gaps, 1, quantile, c(0.25, 0.75))
+  found <- gp_contrast(fit, "a1", "b2", x, deriv = 2, level = 0.5)
+  width <- limits[2, ] - limits[1, ]
+  expect_true(all(width < 0.7 * 2 * qnorm(0.75) * found$std.error))
+  expect_near(rbind(found$conf.low, found$conf.high), limits, 0.06 * max(width))
+  expect_near(found$p.positive, rowMeans(sign(gaps) + 1) / 2, 0.02)
+  mirror <- gp_contrast(fit, "b2", "a1", x, deriv = 2, level = 0.5)
+  expect_equal(mirror$conf.low, -found$conf.high)
+  many <- gp_contrast(fit, "a1", "b2", c(x, 1:999 / 100), 2, level = 0.5)
+  expect_near(many$conf.low[1:2], limits[1, ], 0.06 * max(width))
 })

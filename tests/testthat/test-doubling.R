@@ -27,7 +27,7 @@ test_that("an interval that spans zero gives two open-ended times", {
 test_that("only first derivatives of a logarithm have a doubling time", {
   fit <- gp_deriv(log(y) ~ x, growth)
   expect_error(doubling_time(fit), "not an object of class gp_deriv")
-  expect_error(doubling_time(gp_periods(fit)), "not `from`, `to` and")
+  expect_error(doubling_time(gp_periods(fit)), "not `from`, `to`, `dir")
   expect_error(doubling_time(predict(fit, 5, 0:1)), "holds order 0")
   expect_error(
     doubling_time(gp_average(gp_deriv(y ~ x, growth))), "response was `y`"

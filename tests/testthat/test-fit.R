@@ -3,9 +3,7 @@ saved <- readRDS(saved_path)
 
 test_that("saved fits predict as they did", {
   for (case in saved) {
-    expect_equal(
-      predict(case$fit, deriv = case$deriv), case$expected, tolerance = 1e-6
-    )
+    expect_stored(predict(case$fit, deriv = case$deriv), case$expected)
   }
 })
 
@@ -19,7 +17,7 @@ test_that("saved fits open in a new process", {
     loadNamespace("gpderiv")
     lapply(readRDS(path), function(case) predict(case$fit, deriv = case$deriv))
   }, list(saved_path))
-  expect_equal(tables, lapply(saved, `[[`, "expected"), tolerance = 1e-6)
+  Map(expect_stored, tables, lapply(saved, `[[`, "expected"))
 })
 
 test_that("a fit holds no environment or pointer", {

@@ -1,15 +1,47 @@
-test_that("a peak has the quantiles of the extremes of dense draws", {
+test_that("a peak has the quantiles of the tops of smoothed dense draws", {
   data <- noisy_curve(function(x) 2 * plogis(2 * (x - 4)))
-  x <- seq(3, 5, length.out = 401)
-  draws <- t(dense_draws(dense_twin(data)(x, 1)))
+  fit <- fixed_fit(data)
+  x <- seq(2, 6, length.out = 501)
+  dense <- dense_twin(data)(x, 1)
+  best <- which.max(dense$mean)
+  sds <- dense_twin(data)(x[best], 0:1)$sd
+  width <- min(glance(fit)$resolution, 2 * sds[1] / sds[2]) / 4
+  weights <- dnorm(outer(x, x, "-"), sd = width)
+  departures <- dense_draws(dense, 10000) - dense$mean
+  draws <- t(dense$mean + (weights / rowSums(weights)) %*% departures)
   top <- max.col(draws, "first")
-  probs <- c(0.5, 0.025, 0.975)
-  height <- quantile(draws[cbind(seq_along(top), top)], probs, names = FALSE)
-  at <- quantile(x[top], probs, names = FALSE)
-  found <- gp_peak(fixed_fit(data))
+  height <- c(dense$mean[best], quantile(draws[, best], 0.025), max(
+    quantile(draws[cbind(seq_along(top), top)], 0.975),
+    qnorm(0.975, dense$mean[best], dense$sd[best])
+  ))
+  at <- c(x[best], quantile(x[top], c(0.025, 0.975)))
+  found <- gp_peak(fit)
   expect_near(unlist(found[2:4]), height, 0.03 * diff(height[2:3]))
   expect_near(unlist(found[5:7]), at, 0.03 * diff(at[2:3]))
   expect_false(found$edge)
+})
+
+test_that("a peak is the top of predict()'s curve, at a rough order too", {
+  fit <- gp_deriv(y ~ x, noisy_curve(function(x) plogis(x - 4), sd = 0.02))
+  x <- seq(0, 10, length.out = 2001)
+  for (order in 0:2) {
+    curve <- predict(fit, x, order, interval = "none")
+    peaks <- rbind(gp_peak(fit, order), gp_peak(fit, order, "min"))
+    ends <- c(which.max(curve$estimate), which.min(curve$estimate))
+    sd <- min(curve$std.error)
+    expect_near(peaks$estimate, curve$estimate[ends], 0.01 * sd)
+    expect_near(peaks$at, x[ends], 0.03)
+    expect_covered(peaks$estimate, peaks$conf.low, peaks$conf.high)
+    expect_covered(peaks$at, peaks$at.low, peaks$at.high)
+  }
+})
+
+test_that("`over` confines a peak to a window", {
+  fit <- gp_deriv(y ~ x, noisy_curve(sd = 0.02))
+  found <- rbind(gp_peak(fit, over = c(4, 9)), gp_peak(fit, over = c(4, 5)))
+  expect_near(found$at, c(2 * pi, 5), 0.1)
+  expect_near(found$estimate, c(1, cos(5)), 0.05)
+  expect_equal(found$edge, c(FALSE, TRUE))
 })
 
 test_that("a logistic curve's known extremes are covered", {

@@ -7,7 +7,8 @@ test_that("rows follow `newdata` within each order", {
   table <- predict(fit, data.frame(x = at), deriv = c(2, 0), level = 0.8)
   exact <- dense$predict(at, c(2, 0))
   expect_named(table, c(
-    "x", "deriv", "estimate", "std.error", "conf.low", "conf.high", "p.positive"
+    "x", "deriv", "estimate", "std.error", "conf.low", "conf.high",
+    "p.positive", "extrapolated"
   ))
   expect_identical(table$x, rep(at, 2))
   expect_identical(table$deriv, rep(c(2L, 0L), each = 4))
@@ -21,7 +22,7 @@ test_that("rows follow `newdata` within each order", {
 test_that("`newdata` may be left out, a vector or empty", {
   expect_identical(predict(fit), predict(fit, wave))
   expect_identical(predict(fit, wave$x), predict(fit, wave))
-  expect_identical(dim(predict(fit, numeric(), deriv = 0:1)), c(0L, 7L))
+  expect_identical(dim(predict(fit, numeric(), deriv = 0:1)), c(0L, 8L))
 })
 
 test_that("a table prints the units of the rows that it holds", {
@@ -151,4 +152,19 @@ test_that("bad requests are refused", {
   expect_refusal(predict(fit, 1, 1, "uniform", over = 2), "two finite values")
   expect_refusal(predict(fit, data.frame(u = 1)), "column `x`. It has `u`")
   expect_refusal(predict(fit, c(1, Inf)), "infinite or undefined in row 2")
+})
+
+test_that("rows beyond a group's data are marked, and printed only then", {
+  data <- noisy_lines(c(a = 1, b = 2))
+  fit <- fixed_fit(data[data$g == "a" | data$x < 5, ], y ~ x | g)
+  table <- predict(fit, c(-1, 0, 7, NA), deriv = 0:1)
+  marks <- c(TRUE, FALSE, FALSE, NA, TRUE, FALSE, TRUE, NA)
+  expect_identical(table$extrapolated, rep(marks, 2))
+  expect_output(print(table), "extrapolated")
+  expect_false(any(grepl("extrapolated", capture.output(predict(fit, 1)))))
+  corners <- data.frame(u = c(1, 1, 3), v = c(0.5, 2, 0.5))
+  expect_equal(predict(surface_fit(), corners)$extrapolated, 1:3 > 1)
+  expect_equal(gp_average(fit, 1, 7)$extrapolated, c(FALSE, TRUE))
+  expect_equal(gp_average(fit, 1, 2, versus = 6:7)$extrapolated, c(FALSE, TRUE))
+  expect_equal(gp_contrast(fit, "a", "b", c(1, 7))$extrapolated, c(FALSE, TRUE))
 })

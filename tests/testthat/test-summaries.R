@@ -56,20 +56,26 @@ test_that("doubling a grid moves no summary by 2% of its interval", {
   for (order in 0:2) {
     at_densities <- function(summarise) lapply(1:2, summarise)
     peaks <- at_densities(function(density) {
-      series_peak(step, step$series[[1]], order, "max", 0.95, density)
+      one <- step$series[[1]]
+      curve <- contenders(step, one, order, 1, search_grid(one))
+      if (density == 2) {
+        curve$x <- sort(c(curve$x, curve$x[-1] - diff(curve$x) / 2))
+        curve$height <- predict(step, curve$x, order)$estimate
+      }
+      series_peak(step, one, order, 1, 0.95, curve)
     })
     turns <- at_densities(function(density) {
-      grid <- series_grid(series, density = density)
+      grid <- search_grid(series, density = density)
       series_turns(wave, series, order, 0.95, grid)
     })
     periods <- at_densities(function(density) {
-      grid <- series_grid(series, density = density)
+      grid <- search_grid(series, density = density)
       series_periods(wave, series, order, 0, 0.95, grid)
     })
     means <- at_densities(function(density) {
       panel <- series$posterior$resolution / 2 / density
       window <- list(from = 1, to = 8)
-      window_means(wave, series, window, order, NULL, 0.95, panel)
+      window_means(wave, series, window, order, NULL, 0.95, step = panel)
     })
     expect_lt(moved(peaks[[1]], peaks[[2]], value), 0.02)
     if (order > 0) expect_lt(moved(peaks[[1]], peaks[[2]], place), 0.02)
