@@ -22,7 +22,9 @@ reference:
       - gp_peak
       - gp_turns
       - gp_contrast
+      - gp_summarise
       - doubling_time
+      - percent_change
   - title: Inspect a fit
     contents:
       - gp_hyper

@@ -40,6 +40,40 @@ doubling_time <- function(rates) {
   rates
 }
 
+#' Percentage change
+#'
+#' The rate of `log(y)` compounds continuously, so a rate of 0.69 a week is a
+#' doubling, or +100% a week. `percent_change()` gives the percentage by which
+#' `y` would change in one unit of time at each rate, `100 * (exp(rate) - 1)`.
+#' For rates per year it is the annual percent change.
+#'
+#' @param rates A table of first derivatives of a logarithm, as for
+#'   [doubling_time()]. For a difference, the change is that of the ratio of the
+#'   two `y`.
+#' @return `rates` with three more columns: `percent`, `percent.low` and
+#'   `percent.high`.
+#' @family summaries
+#' @examples
+#' fit <- gp_deriv(log(weight) ~ Time, subset(ChickWeight, Chick == "21"))
+#' percent_change(gp_average(fit))
+#' @export
+percent_change <- function(rates) {
+  check_rates(rates)
+  base <- c(attr(rates, "log_base"), exp(1))[1L]
+  rates[paste0("percent", c("", ".low", ".high"))] <- percentages(rates, base)
+  rates
+}
+
+#' Rates of a logarithm as percentage changes: the estimate, low and high
+#' @param rates List with `estimate`, `conf.low` and `conf.high`.
+#' @param base Numeric(1), the logarithm's base.
+#' @noRd
+percentages <- function(rates, base) {
+  percent <- function(rate) 100 * expm1(log(base) * rate)
+  limits <- list(percent(rates$conf.low), percent(rates$conf.high))
+  list(percent(rates$estimate), do.call(pmin, limits), do.call(pmax, limits))
+}
+
 #' Check that a table holds first derivatives of a logarithm
 #' @param rates Any object.
 #' @noRd

@@ -27,10 +27,11 @@ visit_draws <- function(members, query, n, visit, weights = 1,
                         streams = seq_along(members)) {
   most_batches <- 256L
   batches <- min(ceiling(as.double(NROW(query$x)) * n / 4e6), most_batches)
+  sizes <- diff(round(seq(0, n, length.out = batches + 1L)))
   stack_columns(lapply(seq_len(batches), function(batch) {
     for (i in seq_along(members)) {
       stream <- (streams[i] - 1L) * most_batches + batch
-      draws <- cpp_draws(members[[i]]$posterior, query, n %/% batches, stream)
+      draws <- cpp_draws(members[[i]]$posterior, query, sizes[batch], stream)
       if (weights[i] != 1) draws <- weights[i] * draws
       total <- if (i == 1L) draws else total + draws
     }

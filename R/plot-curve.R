@@ -3,10 +3,11 @@
 #' The figure for a fit with one predictor
 #' @param fit A `gp_deriv` fit.
 #' @param shown Integer vector, the series to show.
-#' @param deriv,level,reference,over,unit As in autoplot(); `deriv` and `over`
-#'   are yet to be checked.
+#' @param deriv,level,reference,over,unit,scales As in autoplot(); `deriv` and
+#'   `over` are yet to be checked.
 #' @noRd
-curve_plot <- function(fit, shown, deriv, level, reference, over, unit) {
+curve_plot <- function(fit, shown, deriv, level, reference, over, unit,
+                       scales) {
   input <- fit$inputs[[1L]]
   many <- length(shown) > 4L
   if (is.null(deriv)) deriv <- pmin(if (many) 1L else 0:1, max_order(fit))
@@ -28,11 +29,12 @@ curve_plot <- function(fit, shown, deriv, level, reference, over, unit) {
   } else {
     c("Credibly above the dashed line", "Credibly below")
   }
+  grouped <- !is.null(fit$group)
   ggplot2::ggplot() +
     curve_layers(frame, level, words, if (many) 0.5 else 0.8) +
-    curve_facets(length(shown), length(orders), !is.null(fit$group)) +
+    curve_facets(if (grouped) length(shown) else 0L, length(orders), scales) +
     ggplot2::labs(
-      x = axis_title(input), y = if (many && length(orders) == 1L) titles
+      x = axis_title(input), y = if (grouped && length(orders) == 1L) titles
     )
 }
 
@@ -46,7 +48,7 @@ panel_titles <- function(fit, orders, unit) {
     fit$response, if (relative) "Relative rate" else "Rate",
     "Acceleration", paste("Derivative", 3:20)
   )
-  units <- trimws(paste(unit, rate_unit(fit, orders)))
+  units <- full_unit(fit, orders, unit)
   titles <- with_unit(names[orders + 1L], units)
   # The panels share the figure's height, and a title must fit beside its own.
   long <- max(nchar(titles, "width")) * length(orders) > 56L
@@ -160,11 +162,10 @@ period_paths <- function(curve) {
 layer_frame <- function(fit, parts, shown, titles) {
   columns <- stack_columns(parts)
   rows <- vapply(parts, function(part) length(part$panel), 0L)
-  columns$series <- facet_groups(fit, rep(shown, rows), shown)
   columns$panel <- factor(columns$panel, seq_along(titles), titles)
   across <- intersect(names(columns), c("x", "xmax"))
   columns[across] <- lapply(columns[across], axis_values, fit$inputs[[1L]])
-  new_frame(columns)
+  facet_frame(fit, columns, rep(shown, rows), shown)
 }
 
 #' The layers and their scales, from back to front
@@ -196,15 +197,8 @@ curve_layers <- function(frame, level, words, width) {
       )
     }),
     if (crowded) points,
-    ggplot2::geom_ribbon(
-      aes(.data$x, ymin = .data$lowest, ymax = .data$highest, fill = "outer"),
-      bands,
-      alpha = 0.75
-    ),
-    ggplot2::geom_ribbon(
-      aes(.data$x, ymin = .data$low, ymax = .data$high, fill = "inner"), bands,
-      alpha = 0.75
-    ),
+    ribbon_layer(bands, "lowest", "highest", "outer"),
+    ribbon_layer(bands, "low", "high", "inner"),
     if (!crowded) points,
     unless_empty("lines", function(data) {
       ggplot2::geom_hline(
@@ -212,7 +206,10 @@ curve_layers <- function(frame, level, words, width) {
         linetype = "dashed", colour = "grey30", linewidth = 0.4
       )
     }),
-    ggplot2::geom_line(aes(.data$x, .data$y), bands, linewidth = 0.6 * width),
+    ggplot2::geom_line(
+      aes(.data$x, .data$y, group = curve_id(.data$series, .data$panel)), bands,
+      linewidth = 0.6 * width
+    ),
     unless_empty("periods", function(data) period_layer(data, words, width)),
     ggplot2::scale_fill_manual(
       NULL,
@@ -220,6 +217,25 @@ curve_layers <- function(frame, level, words, width) {
       guide = ggplot2::guide_legend(order = 1L, nrow = 2L)
     )
   )
+}
+
+#' What keeps curves apart, should the user's own facets put them in one panel
+#' @param ... Vectors that together identify a curve.
+#' @noRd
+curve_id <- function(...) interaction(..., drop = TRUE)
+
+#' The layer of one band
+#' @param bands Data frame, of curve_columns().
+#' @param low,high Character(1), the columns of its limits.
+#' @param key Character(1), its key in the scale of fills.
+#' @noRd
+ribbon_layer <- function(bands, low, high, key) {
+  mapping <- ggplot2::aes(
+    .data$x,
+    ymin = .data[[low]], ymax = .data[[high]], fill = !!key,
+    group = curve_id(.data$series, .data$panel)
+  )
+  ggplot2::geom_ribbon(mapping, bands, alpha = 0.75)
 }
 
 #' The coloured pieces of line and their scale
@@ -231,7 +247,8 @@ period_layer <- function(periods, words, width) {
     ggplot2::geom_line(
       ggplot2::aes(
         .data$x, .data$y,
-        group = .data$piece, colour = .data$direction
+        group = curve_id(.data$series, .data$panel, .data$piece),
+        colour = .data$direction
       ),
       periods,
       linewidth = width
@@ -246,19 +263,33 @@ period_layer <- function(periods, words, width) {
 }
 
 #' Orders in rows and a few groups in columns, or else a wrapped panel each
-#' @param groups,orders Integer(1), how many of each are shown.
-#' @param grouped Logical(1), whether the fit has groups.
+#' @param groups,orders Integer(1), how many of each are shown; a fit without
+#'   groups has 0.
+#' @param scales Character(1), as in autoplot().
 #' @noRd
-curve_facets <- function(groups, orders, grouped) {
+curve_facets <- function(groups, orders, scales) {
   panel <- ggplot2::vars(.data$panel)
   series <- ggplot2::vars(.data$series)
-  if (groups <= 4L) {
-    columns <- if (grouped) series
-    ggplot2::facet_grid(panel, columns, scales = "free_y", switch = "y")
-  } else if (orders == 1L) {
-    ggplot2::facet_wrap(series)
-  } else {
-    across <- orders * ceiling(sqrt(groups / orders))
-    ggplot2::facet_wrap(c(series, panel), ncol = across, scales = "free_y")
+  few <- groups <= 4L
+  if (groups > 0L && orders == 1L) {
+    return(ggplot2::facet_wrap(series, nrow = if (few) 1L, scales = scales))
   }
+  # Different orders never share a y axis, and a grid's row always does.
+  own_y <- groups > 1L && scales %in% c("free", "free_y")
+  scales <- if (scales %in% c("free", "free_x")) "free" else "free_y"
+  if (few && !own_y) {
+    columns <- if (groups > 0L) series
+    return(ggplot2::facet_grid(panel, columns, scales = scales, switch = "y"))
+  }
+  across <- if (few) groups else orders * ceiling(sqrt(groups / orders))
+  ggplot2::facet_wrap(
+    if (few) c(panel, series) else c(series, panel),
+    ncol = across, scales = scales,
+    labeller = function(labels) list(strip_text(labels$series, labels$panel))
+  )
 }
+
+#' The title of a panel that shows one order of one group
+#' @param series,panel Vectors, the groups and the orders' titles.
+#' @noRd
+strip_text <- function(series, panel) paste(series, panel, sep = "\n")

@@ -11,15 +11,14 @@ surface_plot <- function(fit, shown, deriv, level, over, unit) {
     parts <- lapply(fit$series[shown], columns_of, fit = fit, ...)
     columns <- stack_columns(parts)
     rows <- vapply(parts, function(part) length(part$x), 0L)
-    columns$series <- facet_groups(fit, rep(shown, rows), shown)
     for (name in intersect(names(columns), c("x", "y", "xend", "yend"))) {
       input <- fit$inputs[[if (startsWith(name, "x")) 1L else 2L]]
       columns[[name]] <- axis_values(columns[[name]], input)
     }
-    new_frame(columns)
+    facet_frame(fit, columns, rep(shown, rows), shown)
   }
   heights <- frame(surface_heights, order = order)
-  title <- with_unit(fit$response, trimws(paste(unit, rate_unit(fit, order))))
+  title <- with_unit(fit$response, full_unit(fit, order, unit))
   is_level <- all(order == 0L)
   ggplot2::ggplot(mapping = aes(.data$x, .data$y)) +
     ggplot2::geom_raster(aes(fill = .data$z), heights, interpolate = TRUE) +

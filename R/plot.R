@@ -11,7 +11,9 @@
 #' outliers stay visible. Beyond the data the background is shaded.
 #'
 #' Up to four groups get a column each. More get a panel each, by default of the
-#' rate alone, and the caption says so if only the first 60 are shown.
+#' rate alone, and the caption says so if only the first 60 are shown. Each
+#' layer's data hold the group's own columns, and `panel` for the order. So
+#' `autoplot(fit, deriv = 1) + facet_wrap(~ site)` lays the groups out afresh.
 #'
 #' A surface of two predictors is drawn as a map, with arrows up its gradient:
 #' faint where no partial derivative's pointwise interval excludes zero. The
@@ -34,7 +36,10 @@
 #'   the range to show, over which the simultaneous band then holds.
 #' @param groups `NULL`, or a vector of values of the group column to show.
 #' @param unit `NULL`, or a string: the response's unit for the axes, such as
-#'   `"mm"`.
+#'   `"mm"`. `NULL` takes it from the response, if that has one.
+#' @param scales Whether each group's panel has its own axes: `"free"`,
+#'   `"free_x"`, `"free_y"` or `"fixed"`, as in [ggplot2::facet_wrap()]. The
+#'   maps of a surface always share theirs.
 #' @return A ggplot, invisibly from `plot()`.
 #' @examples
 #' fit <- gp_deriv(co2)
@@ -57,7 +62,7 @@ ggplot2::autoplot
 #' @export
 autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
                               level = 0.95, reference = 0, over = NULL,
-                              groups = NULL, unit = NULL) {
+                              groups = NULL, unit = NULL, scales = "free") {
   check_fit(object)
   check_no_dots(...)
   check_choice(type, c("fit", "diagnostics"), "type")
@@ -66,6 +71,8 @@ autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
   if (!is.null(unit) && !(is.character(unit) && length(unit) == 1L)) {
     abort("`unit` must be one string, such as \"mm\", not ", found(unit), ".")
   }
+  if (is.null(unit)) unit <- object$response_unit
+  check_choice(scales, c("free", "free_x", "free_y", "fixed"), "scales")
   chosen <- fitted_series(object)
   if (!is.null(groups)) chosen <- match_groups(object, groups, "groups")
   if (type == "diagnostics") {
@@ -75,7 +82,7 @@ autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
   figure <- if (length(object$inputs) > 1L) {
     surface_plot(object, shown, deriv, level, over, unit)
   } else {
-    curve_plot(object, shown, deriv, level, reference, over, unit)
+    curve_plot(object, shown, deriv, level, reference, over, unit, scales)
   }
   wanted <- if (is.null(groups)) length(object$series) else length(chosen)
   figure + plot_theme() +
@@ -139,14 +146,16 @@ axis_title <- function(input) {
   with_unit(input$label, if (plain) "" else paste0(input$word, "s"))
 }
 
-#' The groups of some series, as a factor to facet by
+#' A layer's data, with the user's group columns and `series` to facet by
 #' @param fit A `gp_deriv` fit.
+#' @param columns Named list of columns.
 #' @param index Integer vector, a series for each row.
 #' @param shown Integer vector, the series in the plot.
 #' @noRd
-facet_groups <- function(fit, index, shown) {
+facet_frame <- function(fit, columns, index, shown) {
   labels <- if (is.null(fit$group)) "" else as.character(fit$group$values)
-  factor(index, shown, labels[shown])
+  columns$series <- factor(index, shown, labels[shown])
+  keyed_frame(group_column(fit, index), columns)
 }
 
 #' Few enough points to draw: one for each occupied cell of a fine lattice

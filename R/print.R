@@ -1,9 +1,10 @@
 #' Print and summarise a fit
 #'
-#' `print()` says what was fitted and gives the rate at the last observation,
-#' with the empirical-Bayes `lambda` and `sigma2` of the leading candidate. When
-#' a regular cycle makes up most of the rate (of the longest series, if there
-#' are groups), it gives the `adjust` term that would set the cycle aside.
+#' `print()` gives the mean rate over the record and the rate at the last
+#' observation, as percentage changes too if the response is a logarithm, and
+#' then says what was fitted. For `method = "eb"` it adds `lambda` and `sigma2`.
+#' When a regular cycle makes up most of the rate (of the longest series, if
+#' there are groups), it gives the `adjust` term that would set the cycle aside.
 #'
 #' `summary()` adds the candidates' weights, the coefficients, and checks of the
 #' whitened residuals: the leading candidate's one-step prediction errors over
@@ -11,6 +12,8 @@
 #' standard deviation of 1, so their lag-1 autocorrelation is within about
 #' `2 / sqrt(nobs)` of zero. `resolution` is the length of the predictor over
 #' which the fit can follow a change in the rate; faster changes are smoothed.
+#' The coefficients of the `"prior mean"`, the polynomial that `trend` sets, are
+#' not rates, since it shares the curve with the Gaussian process.
 #'
 #' @param x,object A fit from [gp_deriv()], or for `x` its summary.
 #' @param digits A whole number, the significant digits to show.
@@ -42,11 +45,13 @@ print.gp_deriv <- function(x, digits = 3, ...) {
 #' @param digits Integer(1).
 #' @noRd
 describe_fit <- function(fit, digits) {
+  single <- is.null(fit$group)
   fields <- c(
+    if (single) describe_answer(fit, fit$series[[1L]], digits),
     Data = describe_data(fit),
     Model = describe_model(fit),
     Adjusted = fit$adjust$label,
-    if (is.null(fit$group)) {
+    if (single) {
       describe_series(fit, fit$series[[1L]], digits)
     } else {
       describe_statuses(fit)
@@ -55,8 +60,8 @@ describe_fit <- function(fit, digits) {
   labels <- paste0(names(fields), ifelse(nzchar(names(fields)), ":", ""))
   c(
     paste("Gaussian process fit of", deparse1(fit$formula)),
+    if (!single) describe_groups(fit, digits),
     paste(format(labels), fields),
-    if (!is.null(fit$group)) describe_groups(fit, digits),
     cycle_note(fit)
   )
 }
@@ -70,12 +75,23 @@ counted <- function(n, noun) {
   paste0(number, " ", noun, if (n != 1) "s")
 }
 
-#' Numeric x as text in the predictor's class
-#' @param x Numeric vector.
+#' The two ends of a series' data, as text in the predictor's class
+#'
+#' Numbers get the digits to place them within a thousandth of the record, and
+#' never so few that a fraction rounds to the next whole year.
+#' @param series List, a fitted series.
 #' @param input List, from new_input().
 #' @noRd
-position_text <- function(x, input) {
-  trimws(format(input_from_numeric(x, input)))
+ends_text <- function(series, input) {
+  ends <- series_range(series)
+  values <- input_from_numeric(ends, input)
+  if (input$class %in% c("Date", "POSIXct")) {
+    return(format(values))
+  }
+  digits <- min(3 + ceiling(log10(max(abs(ends)) / diff(ends))), 15)
+  vapply(1:2, function(i) {
+    format(with_decimals(values[i], digits), digits = max(digits, 7))
+  }, "")
 }
 
 #' The rows that were used and dropped
@@ -109,7 +125,7 @@ describe_model <- function(fit) {
   )
 }
 
-#' The leading candidate and the latest rate of a fit without groups
+#' The leading candidate and the status of a fit without groups
 #' @inheritParams describe_fit
 #' @param series List, its series.
 #' @noRd
@@ -121,12 +137,10 @@ describe_series <- function(fit, series, digits) {
       best$kernel, ", ", if (best$noise == "none") "no" else best$noise,
       " noise", if (best$weight < 1) paste0(", weight ", round(best$weight, 2L))
     ),
-    paste0(
-      "lambda = ", show(best$lambda), ", sigma2 = ", show(best$sigma2),
-      " (empirical Bayes)"
-    ),
-    Status = if (series$status != "ok") series$status,
-    if (length(fit$inputs) == 1L) describe_rate(fit, series, digits)
+    if (fit$model$method == "eb") {
+      paste0("lambda = ", show(best$lambda), ", sigma2 = ", show(best$sigma2))
+    },
+    Status = if (series$status != "ok") series$status
   )
 }
 
@@ -146,41 +160,57 @@ leading_candidate <- function(fit, series) {
   )
 }
 
-#' The rate at a series' last x, as text
+#' A series' mean rate over its record and its rate at the last x
 #' @inheritParams describe_series
-#' @return A list of `at`, `rate` and `interval`, and the numeric `estimate`.
+#' @return A list of `estimate`, `conf.low` and `conf.high`, two values each.
 #' @noRd
-latest_rate <- function(fit, series, digits) {
-  x <- series_range(series)[2L]
-  rate <- series_marginals(fit, series, x, 1L, 0.95)
-  values <- c(rate$estimate, rate$conf.low, rate$conf.high)
-  values <- values * per_factor(fit, 1L)
-  text <- format(zapsmall(values, digits), digits = digits, trim = TRUE)
-  list(
-    at = position_text(x, fit$inputs[[1L]]), rate = text[1L],
-    interval = paste(text[2L], "to", text[3L]), estimate = values[1L]
-  )
+headline_rates <- function(fit, series) {
+  ends <- series_range(series)
+  windows <- list(from = ends, to = ends[c(2L, 2L)])
+  rates <- window_means(fit, series, windows, 1L, NULL, 0.95)
+  rates[c("estimate", "conf.low", "conf.high")]
 }
 
-#' The latest rate in words
+#' Estimates and their limits as text, each with the decimals of its own row
+#' @param values List of three numeric vectors: estimates, lows and highs.
+#' @param digits Integer(1).
+#' @param percent Logical(1), whether to write them as signed percentages.
+#' @return A list of `estimate` and `interval`.
+#' @noRd
+interval_text <- function(values, digits, percent = FALSE) {
+  text <- apply(do.call(cbind, unname(values)), 1L, function(row) {
+    # A percentage is bounded below, so a vast upper limit must not hide it.
+    if (percent) {
+      signs <- ifelse(row > 0, "+", "")
+      return(paste0(signs, vapply(row, format, "", digits = digits), "%"))
+    }
+    format(zapsmall(row, digits), digits = digits, trim = TRUE)
+  })
+  list(estimate = text[1L, ], interval = paste(text[2L, ], "to", text[3L, ]))
+}
+
+#' The mean and latest rates in words
 #' @inheritParams describe_series
 #' @noRd
-describe_rate <- function(fit, series, digits) {
-  if (max_order(fit) < 1) {
-    return(c(Rate = "none, because a candidate kernel has no derivative"))
+describe_answer <- function(fit, series, digits) {
+  if (!has_rate(fit)) {
+    reason <- "none, because a candidate kernel has no derivative"
+    return(if (length(fit$inputs) == 1L) c(Rate = reason))
   }
-  latest <- latest_rate(fit, series, digits)
-  unit <- rate_unit(fit, 1L)
-  c(
-    Rate = paste0(
-      latest$rate, " ", unit, " at ", latest$at, " (95% interval ",
-      latest$interval, ")"
-    ),
-    if (!is.na(fit$log_base)) {
-      percent <- 100 * log(fit$log_base) * latest$estimate
-      paste0("a relative rate of ", signif(percent, digits), "% ", unit)
-    }
-  )
+  rates <- headline_rates(fit, series)
+  ends <- ends_text(series, fit$inputs[[1L]])
+  unit <- full_unit(fit, 1L)
+  sentences <- function(text, where) {
+    interval <- paste0(" (95% interval ", text$interval, ")")
+    paste0(text$estimate, " ", unit, where, interval)
+  }
+  where <- c(paste(" from", ends[1L], "to", ends[2L]), paste(" at", ends[2L]))
+  lines <- sentences(interval_text(rates, digits), where)
+  changes <- if (!is.na(fit$log_base)) {
+    text <- interval_text(percentages(rates, fit$log_base), digits, TRUE)
+    paste("a change of", sentences(text, ""))
+  }
+  c("Mean rate" = lines[1L], changes[1L], Latest = lines[2L], changes[2L])
 }
 
 #' How many groups have each status, and the first that went wrong
@@ -202,26 +232,48 @@ describe_statuses <- function(fit) {
   )
 }
 
-#' A table of the first few groups' leading candidates and latest rates
+#' A table of the first few groups' mean and latest rates
 #' @inheritParams describe_fit
 #' @noRd
 describe_groups <- function(fit, digits) {
   shown <- utils::head(fitted_series(fit), 4L)
-  columns <- stack_columns(lapply(fit$series[shown], function(series) {
-    best <- leading_candidate(fit, series)[c("lambda", "sigma2")]
-    c(
-      lapply(best, format, digits = digits),
-      if (has_rate(fit)) latest_rate(fit, series, digits)[1:3]
-    )
-  }))
-  headings <- c(fit$group$label, "lambda", "sigma2", if (has_rate(fit)) {
-    c("at", paste("rate", rate_unit(fit, 1L)), "95% interval")
-  })
+  columns <- stack_columns(lapply(fit$series[shown], group_cells, fit, digits))
+  if (length(columns) == 0L) {
+    return(character())
+  }
+  headings <- c(fit$group$label, sub("^latest 95", "95", names(columns)))
   columns <- c(list(as.character(fit$group$values[shown])), unname(columns))
   columns <- lapply(Map(c, headings, columns), format, justify = "right")
   others <- length(fit$series) - length(shown)
   c(
+    if (has_rate(fit)) {
+      what <- if (is.na(fit$log_base)) "Rates" else "Changes"
+      paste0(what, " (", full_unit(fit, 1L), "), on average and at the end:")
+    },
     do.call(paste, c(unname(columns), sep = "  ")),
-    if (others > 0L) paste("and", others, "more: see glance() and predict()")
+    if (others > 0L) paste("and", others, "more: see gp_average() and glance()")
   )
+}
+
+#' One group's row of that table, as a list of text named by heading
+#' @inheritParams describe_series
+#' @noRd
+group_cells <- function(series, fit, digits) {
+  cells <- list()
+  if (has_rate(fit)) {
+    rates <- headline_rates(fit, series)
+    relative <- !is.na(fit$log_base)
+    if (relative) rates <- percentages(rates, fit$log_base)
+    text <- interval_text(rates, digits, relative)
+    cells <- list(
+      mean = text$estimate[1L], "95% interval" = text$interval[1L],
+      latest = text$estimate[2L], "latest 95% interval" = text$interval[2L],
+      at = ends_text(series, fit$inputs[[1L]])[2L]
+    )
+  }
+  if (fit$model$method == "eb") {
+    best <- leading_candidate(fit, series)[c("lambda", "sigma2")]
+    cells <- c(cells, lapply(best, format, digits = digits))
+  }
+  cells
 }

@@ -19,7 +19,7 @@ summary.gp_deriv <- function(object, ...) {
       screened = series_table(object, function(series) {
         list(noise = series$posterior$screened)
       }),
-      coefficients = coefficient_table(object),
+      coefficients = coefficient_table(object, components = TRUE),
       diagnostics = checks,
       resolution_unit = object$inputs[[1L]]$unit
     ),
@@ -38,6 +38,9 @@ print.summary.gp_deriv <- function(x, digits = 3, ...) {
   print_section("Candidates, best first", candidates[shown], digits)
   print_section("Screened out", x$screened, digits)
   print_section("Coefficients", x$coefficients, digits)
+  if ("prior mean" %in% x$coefficients$component) {
+    writeLines("The prior mean's slope is not the rate: see gp_average().")
+  }
   title <- paste0(
     "Resolution (unit: ", x$resolution_unit, ") and whitened residuals"
   )

@@ -69,6 +69,14 @@ new_table <- function(fit, columns, x = NULL, series = NULL, orders = NULL,
   table
 }
 
+#' The unit of each order with the response's own, such as "mm per year"
+#' @inheritParams new_table
+#' @param unit NULL or character(1), the response's unit.
+#' @noRd
+full_unit <- function(fit, orders, unit = fit$response_unit) {
+  trimws(paste(unit, rate_unit(fit, orders)))
+}
+
 #' The `deriv` column of a table, or one for each input of a surface
 #' @inheritParams new_table
 #' @param n Integer(1), the number of rows for each order.

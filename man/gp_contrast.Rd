@@ -72,6 +72,8 @@ Other summaries:
 \code{\link{gp_average}()},
 \code{\link{gp_peak}()},
 \code{\link{gp_periods}()},
-\code{\link{gp_turns}()}
+\code{\link{gp_summarise}()},
+\code{\link{gp_turns}()},
+\code{\link{percent_change}()}
 }
 \concept{summaries}

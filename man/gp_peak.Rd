@@ -54,6 +54,8 @@ Other summaries:
 \code{\link{gp_average}()},
 \code{\link{gp_contrast}()},
 \code{\link{gp_periods}()},
-\code{\link{gp_turns}()}
+\code{\link{gp_summarise}()},
+\code{\link{gp_turns}()},
+\code{\link{percent_change}()}
 }
 \concept{summaries}

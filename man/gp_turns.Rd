@@ -45,6 +45,8 @@ Other summaries:
 \code{\link{gp_average}()},
 \code{\link{gp_contrast}()},
 \code{\link{gp_peak}()},
-\code{\link{gp_periods}()}
+\code{\link{gp_periods}()},
+\code{\link{gp_summarise}()},
+\code{\link{percent_change}()}
 }
 \concept{summaries}

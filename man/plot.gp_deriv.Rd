@@ -16,7 +16,8 @@
   reference = 0,
   over = NULL,
   groups = NULL,
-  unit = NULL
+  unit = NULL,
+  scales = "free"
 )
 }
 \arguments{
@@ -40,7 +41,11 @@ the range to show, over which the simultaneous band then holds.}
 \item{groups}{\code{NULL}, or a vector of values of the group column to show.}
 
 \item{unit}{\code{NULL}, or a string: the response's unit for the axes, such as
-\code{"mm"}.}
+\code{"mm"}. \code{NULL} takes it from the response, if that has one.}
+
+\item{scales}{Whether each group's panel has its own axes: \code{"free"},
+\code{"free_x"}, \code{"free_y"} or \code{"fixed"}, as in \code{\link[ggplot2:facet_wrap]{ggplot2::facet_wrap()}}. The
+maps of a surface always share theirs.}
 }
 \value{
 A ggplot, invisibly from \code{plot()}.
@@ -58,7 +63,9 @@ points that would overlap are drawn once, darker where there are more, so
 outliers stay visible. Beyond the data the background is shaded.
 
 Up to four groups get a column each. More get a panel each, by default of the
-rate alone, and the caption says so if only the first 60 are shown.
+rate alone, and the caption says so if only the first 60 are shown. Each
+layer's data hold the group's own columns, and \code{panel} for the order. So
+\code{autoplot(fit, deriv = 1) + facet_wrap(~ site)} lays the groups out afresh.
 
 A surface of two predictors is drawn as a map, with arrows up its gradient:
 faint where no partial derivative's pointwise interval excludes zero. The

@@ -31,10 +31,11 @@
 reduction's estimated \code{error} in posterior sds, and any \code{jitter}.
 }
 \description{
-\code{print()} says what was fitted and gives the rate at the last observation,
-with the empirical-Bayes \code{lambda} and \code{sigma2} of the leading candidate. When
-a regular cycle makes up most of the rate (of the longest series, if there
-are groups), it gives the \code{adjust} term that would set the cycle aside.
+\code{print()} gives the mean rate over the record and the rate at the last
+observation, as percentage changes too if the response is a logarithm, and
+then says what was fitted. For \code{method = "eb"} it adds \code{lambda} and \code{sigma2}.
+When a regular cycle makes up most of the rate (of the longest series, if
+there are groups), it gives the \code{adjust} term that would set the cycle aside.
 }
 \details{
 \code{summary()} adds the candidates' weights, the coefficients, and checks of the
@@ -43,6 +44,8 @@ their standard deviations. If the model is right these are independent with a
 standard deviation of 1, so their lag-1 autocorrelation is within about
 \code{2 / sqrt(nobs)} of zero. \code{resolution} is the length of the predictor over
 which the fit can follow a change in the rate; faster changes are smoothed.
+The coefficients of the \code{"prior mean"}, the polynomial that \code{trend} sets, are
+not rates, since it shares the curve with the Gaussian process.
 }
 \examples{
 fit <- gp_deriv(co2)

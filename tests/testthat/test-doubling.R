@@ -33,3 +33,14 @@ test_that("only first derivatives of a logarithm have a doubling time", {
     doubling_time(gp_average(gp_deriv(y ~ x, growth))), "response was `y`"
   )
 })
+
+test_that("a doubling in each unit of x is a change of 100%, in any base", {
+  for (formula in c(log(y) ~ x, log10(y) ~ x, log(y, 0.5) ~ x)) {
+    found <- percent_change(gp_average(gp_deriv(formula, growth, per = 3)))
+    expect_near(found$percent, 100, 0.2)
+    expect_covered(found$percent, found$percent.low, found$percent.high)
+  }
+  own <- log(data.frame(estimate = 1.1, conf.low = 0.5, conf.high = 3))
+  expect_equal(unname(unlist(percent_change(own)[4:6])), c(10, -50, 200))
+  expect_error(percent_change(gp_average(gp_deriv(y ~ x, growth))), "was `y`")
+})

@@ -71,6 +71,28 @@ test_that("groups are faceted, and those left out are counted", {
   expect_near(mean(rate), 5, 0.05)
 })
 
+test_that("groups have their own axes, unless they are asked to share", {
+  fit <- fixed_fit(noisy_lines(c(a = 1, b = 20)), y ~ x | g)
+  axes <- function(...) length(unique(panels(autoplot(fit, ...))$SCALE_Y))
+  expect_equal(c(axes(), axes(deriv = 1)), c(4, 2))
+  expect_equal(axes(scales = "fixed"), 2)
+  expect_equal(axes(deriv = 1, scales = "fixed"), 1)
+  expect_error(autoplot(fit, scales = TRUE), "`scales` must be")
+})
+
+test_that("the user's own columns can lay out the panels", {
+  data <- noisy_lines(c(a = 1, b = 2, c = 3))
+  data$site <- data$g
+  data$wet <- data$g == "b"
+  figure <- autoplot(fixed_fit(data, y ~ x | site + wet), deriv = 1)
+  by_site <- figure + ggplot2::facet_wrap(~site)
+  line <- drawn(by_site, "GeomLine")[[1]]
+  expect_equal(panels(by_site)$site, c("a", "b", "c"))
+  expect_near(tapply(line$y, line$PANEL, mean), 1:3, 0.05)
+  line <- drawn(figure + ggplot2::facet_wrap(~wet), "GeomLine")[[1]]
+  expect_length(unique(line$group[line$PANEL == 1]), 2)
+})
+
 test_that("the diagnostics show the whitened residuals' autocorrelation", {
   fit <- gp_deriv(y ~ x, noisy_curve())
   figure <- autoplot(fit, type = "diagnostics")

@@ -11,17 +11,46 @@ test_that("print() gives the model, dropped rows and the latest rate", {
   text <- printed(fit)
   expect_match(text, "118 rows, 2 more dropped")
   expect_match(text, "per week at 2020-04-29")
-  expect_near(number_after(text, "Rate:"), 5 * 70 / 119, 0.15)
-  best <- gp_hyper(fit)[1, ]
-  expect_near(number_after(text, "lambda =") / best$lambda, 1, 0.01)
-  expect_near(number_after(text, "sigma2 =") / best$sigma2, 1, 0.01)
+  expect_match(text, "^[^\n]*\nMean rate: .* from 2020-01-01 to 2020-04-29")
+  expect_near(number_after(text, "Mean rate:"), 25 * 7 / 119, 0.02)
+  expect_near(number_after(text, "Latest:"), 5 * 70 / 119, 0.15)
+  expect_false(grepl("lambda", text))
   expect_lte(length(capture.output(fit)), 12)
   expect_error(print(fit, digits = 0), "`digits` must be")
 })
 
+test_that("print() gives lambda for empirical Bayes", {
+  fit <- gp_deriv(y ~ x, noisy_curve(), method = "eb")
+  best <- gp_hyper(fit)[1, ]
+  expect_near(number_after(printed(fit), "lambda =") / best$lambda, 1, 0.01)
+  expect_near(number_after(printed(fit), "sigma2 =") / best$sigma2, 1, 0.01)
+  groups <- fixed_fit(noisy_lines(c(a = 1, b = 2)), y ~ x | g)
+  expect_output(print(groups), "mean .*latest .*lambda +sigma2\n *a +1.0")
+})
+
+test_that("few digits do not round a date into the next year", {
+  withr::local_options(digits = 3)
+  data <- transform(noisy_curve(n = 105), x = 2015 + (1:105 - 0.5) / 12)
+  fit <- gp_deriv(y ~ x, data)
+  expect_output(print(fit), "at 2023.71 ")
+  expect_output(print(gp_average(fit)), "2015.04 2023.71")
+  expect_output(print(predict(fit, 2023.708)), "2023.71")
+})
+
+test_that("the response's unit reaches print(), tables and plots", {
+  fit <- gp_deriv(y ~ x, transform(noisy_curve(), x = .Date(x)))
+  fit$response_unit <- "mm"
+  expect_output(print(fit), "Mean rate: [^ ]+ mm per day")
+  expect_output(print(predict(fit, .Date(1), 0:1)), "Units: mm; mm per day")
+  titles <- levels(autoplot(fit)$layers[[1]]$data$panel)
+  expect_equal(titles, c("y (mm)", "Rate (mm per day)"))
+})
+
 test_that("print() gives a logarithm's rate as a percentage", {
-  data <- noisy_curve(function(x) exp(0.2 * x), sd = 1e-4)
-  expect_output(print(gp_deriv(log10(y) ~ x, data)), "rate of 20% per x")
+  data <- noisy_curve(function(x) 2^x, sd = 1e-4)
+  expect_output(print(gp_deriv(log10(y) ~ x, data)), "change of \\+100% per")
+  data$g <- 1:2
+  expect_output(print(gp_deriv(log(1 / y) ~ x | g, data)), "1 +-50% ")
 })
 
 test_that("print() describes fits that have no single rate", {
@@ -86,5 +115,6 @@ test_that("a summary prints its tables, cut short for many groups", {
   expect_equal(found$diagnostics$g, c("a", "c"))
   expect_equal(sum(found$candidates$weight, na.rm = TRUE), 2)
   expect_output(print(found), "Candidates.*Coefficients.*autocorrelation")
+  expect_output(print(found), "prior mean +x .*slope is not the rate")
   expect_error(summary(fixed_fit(noisy_curve()), lvl = 1), "Unknown argument")
 })
