@@ -10,7 +10,7 @@ library(gpderiv)
 
 runs <- as.integer(c(commandArgs(trailingOnly = TRUE), 200L)[1L])
 
-# Each curve's rate has one peak inside (0, 1).
+# Each curve's rate has one peak inside (0, 1), and its acceleration one trough.
 curves <- list(
   logistic = function(x) plogis(10 * (x - 0.45)),
   gompertz = function(x) exp(-exp(-7 * (x - 0.35))),
@@ -43,10 +43,14 @@ true_values <- function(curve) {
   peak <- optimize(slope, c(0.2, 0.6),
     curve = curve, maximum = TRUE, tol = 1e-8
   )
+  trough <- optimize(slope, c(peak$maximum, peak$maximum + 0.5),
+    curve = function(x) slope(curve, x), tol = 1e-6
+  )
   difference <- 0.2 * slope(curve, contrast_at)
   c(
     "mean rate" = diff(curve(window)) / diff(window),
     "peak height" = peak$objective, "peak time" = peak$maximum,
+    "least acceleration" = trough$objective, "its time" = trough$minimum,
     "scaled group" = difference,
     "delayed group" = -diff(slope(curve, contrast_at - c(0, lag))),
     "sets of groups" = difference
@@ -60,14 +64,17 @@ one_run <- function(case) {
   data <- lapply(seq_along(heights), function(g) {
     cbind(simulate_series(case, heights[g], lag * (g == 3L)), g = g)
   })
-  single <- gp_deriv(y ~ x, data[[1L]])
-  grouped <- gp_deriv(y ~ x | g, do.call(rbind, data))
+  control <- gp_control(threads = 1)
+  single <- gp_deriv(y ~ x, data[[1L]], control = control)
+  grouped <- gp_deriv(y ~ x | g, do.call(rbind, data), control = control)
   peak <- gp_peak(single)
+  trough <- gp_peak(single, deriv = 2, type = "min")
   tall <- 2L + 2L * seq_len(replicates)
   value <- function(table) c(table$estimate, table$conf.low, table$conf.high)
+  place <- function(table) c(table$at, table$at.low, table$at.high)
   rbind(
     value(gp_average(single, window[1L], window[2L])),
-    value(peak), c(peak$at, peak$at.low, peak$at.high),
+    value(peak), place(peak), value(trough), place(trough),
     value(gp_contrast(grouped, 1L, 2L, contrast_at)),
     value(gp_contrast(grouped, 1L, 3L, contrast_at)),
     value(gp_contrast(grouped, tall, tall + 1L, contrast_at))
