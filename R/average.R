@@ -13,7 +13,9 @@
 #' instead the trend and acceleration that papers report: the slope of the
 #' least-squares line through the curve over the window or, for `deriv = 2`,
 #' twice the leading coefficient of the least-squares parabola. It weights the
-#' middle of the window most, and is usually the more precise.
+#' middle of the window most, and is usually the more precise. Its sum, like
+#' that for `deriv = 0`, has at most 3,000 points, and is rough for a window
+#' over about 1,000 times the fit's resolution.
 #'
 #' @param fit A fit from [gp_deriv()] with one predictor.
 #' @param from,to The windows' ends, in the predictor's class and on its scale

@@ -173,7 +173,7 @@ kernel_smooth <- function(values, knots, x, width) {
   # The trapezoid rule's weights, which halve at an end.
   spans <- pmin(c(0, diff(knots)), width) + pmin(c(diff(knots), 0), width)
   # In blocks, so that the cost is linear in the length of the curve.
-  blocks <- lapply(split(x, (seq_along(x) - 1L) %/% 128L), function(x) {
+  blocks <- lapply(split(x, (seq_along(x) - 1L) %/% 48L), function(x) {
     near <- which(knots > min(x) - 4 * width & knots < max(x) + 4 * width)
     weights <- stats::dnorm(outer(x, knots[near], `-`) / width) *
       rep(spans[near], each = length(x))

@@ -25,7 +25,7 @@ score_line <- function(size, ar1) {
   slope <- size / sqrt(sum((x - 0.5)^2))
   spans <- replicate(runs, {
     periods <- gp_periods(fit_of(x, slope * x + ar1_noise(60L, ar1)))
-    with(periods, sum((to - from)[size == 0 | direction == "above"]))
+    sum((periods$to - periods$from)[size == 0 | periods$direction == "above"])
   })
   data.frame(
     summary = "periods", size, ar1, runs, found = mean(spans > 0),
