@@ -56,7 +56,9 @@ That mean rests on the window's two ends. \code{weighting = "regression"} gives
 instead the trend and acceleration that papers report: the slope of the
 least-squares line through the curve over the window or, for \code{deriv = 2},
 twice the leading coefficient of the least-squares parabola. It weights the
-middle of the window most, and is usually the more precise.
+middle of the window most, and is usually the more precise. Its sum, like
+that for \code{deriv = 0}, has at most 3,000 points, and is rough for a window
+over about 1,000 times the fit's resolution.
 }
 \examples{
 fit <- gp_deriv(co2)

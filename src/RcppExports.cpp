@@ -147,37 +147,37 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_largest_deviations
-Rcpp::NumericVector cpp_largest_deviations(Rcpp::NumericMatrix draws, Rcpp::NumericVector roughness, Rcpp::List yardstick);
+Rcpp::NumericVector cpp_largest_deviations(const Rcpp::NumericMatrix& draws, const Rcpp::NumericVector& roughness, const Rcpp::List& yardstick);
 RcppExport SEXP _gpderiv_cpp_largest_deviations(SEXP drawsSEXP, SEXP roughnessSEXP, SEXP yardstickSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type draws(drawsSEXP);
-    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type roughness(roughnessSEXP);
-    Rcpp::traits::input_parameter< Rcpp::List >::type yardstick(yardstickSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type roughness(roughnessSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type yardstick(yardstickSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_largest_deviations(draws, roughness, yardstick));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_strongest_refuted
-Rcpp::NumericVector cpp_strongest_refuted(Rcpp::NumericMatrix draws, Rcpp::NumericVector roughness, Rcpp::List yardstick, Rcpp::NumericMatrix strength);
+Rcpp::NumericVector cpp_strongest_refuted(const Rcpp::NumericMatrix& draws, const Rcpp::NumericVector& roughness, const Rcpp::List& yardstick, const Rcpp::NumericMatrix& strength);
 RcppExport SEXP _gpderiv_cpp_strongest_refuted(SEXP drawsSEXP, SEXP roughnessSEXP, SEXP yardstickSEXP, SEXP strengthSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type draws(drawsSEXP);
-    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type roughness(roughnessSEXP);
-    Rcpp::traits::input_parameter< Rcpp::List >::type yardstick(yardstickSEXP);
-    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type strength(strengthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type roughness(roughnessSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type yardstick(yardstickSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type strength(strengthSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_strongest_refuted(draws, roughness, yardstick, strength));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_tops
-Rcpp::List cpp_tops(Rcpp::NumericMatrix draws, Rcpp::NumericVector x);
+Rcpp::List cpp_tops(const Rcpp::NumericMatrix& draws, const Rcpp::NumericVector& x);
 RcppExport SEXP _gpderiv_cpp_tops(SEXP drawsSEXP, SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type draws(drawsSEXP);
-    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_tops(draws, x));
     return rcpp_result_gen;
 END_RCPP

@@ -36,9 +36,9 @@ const double* path_in(const Rcpp::NumericMatrix& draws, R_xlen_t column) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_largest_deviations(Rcpp::NumericMatrix draws,
-                                           Rcpp::NumericVector roughness,
-                                           Rcpp::List yardstick) {
+Rcpp::NumericVector cpp_largest_deviations(const Rcpp::NumericMatrix& draws,
+                                           const Rcpp::NumericVector& roughness,
+                                           const Rcpp::List& yardstick) {
   const auto judge = read_yardstick(yardstick, draws, roughness);
   Rcpp::NumericVector result(draws.ncol());
   for (R_xlen_t j = 0; j < result.size(); ++j) {
@@ -50,10 +50,10 @@ Rcpp::NumericVector cpp_largest_deviations(Rcpp::NumericMatrix draws,
 
 // `strength` has a column for claims of above, and one for below.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_strongest_refuted(Rcpp::NumericMatrix draws,
-                                          Rcpp::NumericVector roughness,
-                                          Rcpp::List yardstick,
-                                          Rcpp::NumericMatrix strength) {
+Rcpp::NumericVector cpp_strongest_refuted(const Rcpp::NumericMatrix& draws,
+                                          const Rcpp::NumericVector& roughness,
+                                          const Rcpp::List& yardstick,
+                                          const Rcpp::NumericMatrix& strength) {
   const auto judge = read_yardstick(yardstick, draws, roughness);
   require_conformable(strength.ncol() == 2 &&
                       static_cast<std::size_t>(strength.nrow()) == judge.size);
@@ -70,7 +70,8 @@ Rcpp::NumericVector cpp_strongest_refuted(Rcpp::NumericMatrix draws,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tops(Rcpp::NumericMatrix draws, Rcpp::NumericVector x) {
+Rcpp::List cpp_tops(const Rcpp::NumericMatrix& draws,
+                    const Rcpp::NumericVector& x) {
   require_conformable(x.size() > 0 && x.size() == draws.nrow());
   Rcpp::NumericVector at(draws.ncol());
   Rcpp::NumericVector height(draws.ncol());
