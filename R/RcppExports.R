@@ -25,16 +25,12 @@ cpp_draws <- function(posterior, query, n, stream) {
     .Call(`_gpderiv_cpp_draws`, posterior, query, n, stream)
 }
 
-cpp_extremes <- function(posterior, query, centre, scale, n, stream) {
-    .Call(`_gpderiv_cpp_extremes`, posterior, query, centre, scale, n, stream)
-}
-
 cpp_residuals <- function(posterior, data, candidate) {
     .Call(`_gpderiv_cpp_residuals`, posterior, data, candidate)
 }
 
-cpp_noise_draws <- function(posterior, x, n) {
-    .Call(`_gpderiv_cpp_noise_draws`, posterior, x, n)
+cpp_noise_draws <- function(posterior, data, n) {
+    .Call(`_gpderiv_cpp_noise_draws`, posterior, data, n)
 }
 
 cpp_prior_draws <- function(spec, query, n) {
@@ -43,6 +39,10 @@ cpp_prior_draws <- function(spec, query, n) {
 
 cpp_nines <- function(y) {
     .Call(`_gpderiv_cpp_nines`, y)
+}
+
+cpp_objective <- function(data, model, points) {
+    .Call(`_gpderiv_cpp_objective`, data, model, points)
 }
 
 cpp_largest_deviations <- function(draws, roughness, yardstick) {

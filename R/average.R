@@ -48,6 +48,7 @@
 #' @export
 gp_average <- function(fit, from = NULL, to = NULL, deriv = 1, versus = NULL,
                        level = 0.95, weighting = "even") {
+  fit <- check_fit(fit)
   order <- check_summary(fit, deriv, level)
   check_choice(weighting, c("even", "regression"), "weighting")
   input <- fit$inputs[[1L]]

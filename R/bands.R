@@ -16,7 +16,7 @@ series_grid <- function(series, over = series_range(series), density = 1,
   limits <- c(fewest, if (linear) 2e4 else 1000)
   if (inputs > 1L) limits <- c(400, 1000)
   limits <- floor(limits^(1 / inputs))
-  steps <- 8 * (over[2L, ] - over[1L, ]) / series$posterior$resolution
+  steps <- 8 * (over[2L, ] - over[1L, ]) / series$posterior$finest
   steps <- pmin(pmax(ceiling(steps), limits[1L], na.rm = TRUE), limits[2L])
   axes <- lapply(seq_len(inputs), function(j) {
     seq(over[1L, j], over[2L, j], length.out = density * steps[j] + 1)

@@ -133,13 +133,15 @@ defaults <- new.env(parent = emptyenv())
 
 #' The default candidates
 #' @param surface Logical(1), whether there are several inputs.
+#' @param with_trend Logical(1), whether a curve may be its trend alone.
 #' @noRd
-default_candidates <- function(surface) {
+default_candidates <- function(surface, with_trend) {
   key <- if (surface) "surface" else "curve"
   if (is.null(defaults[[key]])) {
     defaults[[key]] <- as_candidates(default_kernels(surface))
+    defaults$trend <- unclass(new_kernel("none", "Trend alone", list(), NULL))
   }
-  defaults[[key]]
+  c(defaults[[key]], if (with_trend && !surface) defaults$trend)
 }
 
 #' A candidate as the core's kernel specification

@@ -44,6 +44,7 @@
 #' @export
 gp_contrast <- function(fit, a, b, newdata = NULL, deriv = 1,
                         interval = "pointwise", level = 0.95) {
+  fit <- check_fit(fit)
   check_summary(fit, 0L, level)
   orders <- check_deriv(fit, deriv)
   kinds <- c("pointwise", "simultaneous", "uniform", "none")

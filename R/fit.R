@@ -1,8 +1,8 @@
 # The fit: plain data with a format version, and access to its series.
 
 # Raise this when a change to the layout, the core's posterior included, would
-# make an older version misread a new fit.
-fit_format <- 1L
+# make an older version misread a new fit, and add to upgrade_fit().
+fit_format <- 2L
 
 #' The part of a fit that describes its variables
 #' @param call The call to gp_deriv().
@@ -76,6 +76,7 @@ fit_types <- c(
 #' Check that an object is a whole fit in a format that this version reads. The
 #' core checks each posterior when it is used.
 #' @param fit Any object.
+#' @return The fit, in the present format.
 #' @noRd
 check_fit <- function(fit) {
   if (!inherits(fit, "gp_deriv") || !is.list(fit)) {
@@ -88,7 +89,10 @@ check_fit <- function(fit) {
       "of gpderiv reads format ", fit_format, ". Update gpderiv, or fit again."
     )
   }
-  if (!is_whole_fit(parts)) {
+  if (identical(parts[["format"]], 1L)) {
+    fit <- tryCatch(upgrade_fit(fit), error = function(e) fit)
+  }
+  if (!is_whole_fit(unclass(fit))) {
     abort("This fit is damaged: a part is missing or altered. Fit it again.")
   }
   invisible(fit)

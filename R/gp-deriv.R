@@ -114,7 +114,8 @@
 #' predict(trees, 700, deriv = 1)
 #' @export
 gp_deriv <- function(formula, data = NULL, ..., kernel = NULL, trend = "linear",
-                     noise = "auto", se = NULL, adjust = NULL,
+                     noise = "auto", se = NULL, adjust = NULL, cutoff = NULL,
+                     adapt = NULL, breaks = NULL,
                      method = "bayes", select = "evidence", lambda = NULL,
                      sigma2 = NULL, prior = NULL, per = NULL, subset = NULL,
                      na.action = getOption("na.action"), # nolint: object_name.
@@ -124,15 +125,12 @@ gp_deriv <- function(formula, data = NULL, ..., kernel = NULL, trend = "linear",
   adjust <- read_adjust(if (is.null(adjust)) source$season else adjust)
   frame <- model_frame(source, substitute(se), adjust, substitute(subset))
   fit <- new_fit(match.call(), source, frame, adjust, per)
-  fit$kernels <- if (is.null(kernel)) {
-    default_candidates(length(fit$inputs) > 1L)
-  } else {
-    as_candidates(kernel)
-  }
-  fit$model <- new_model(
-    fit$kernels, fit$inputs, trend, noise, method, select, lambda, sigma2,
-    prior, control
-  )
+  fit[c("kernels", "model")] <- new_model(fit, list(
+    kernel = kernel, trend = trend, noise = noise, cutoff = cutoff,
+    adapt = adapt, breaks = breaks,
+    method = method, select = select, lambda = lambda, sigma2 = sigma2,
+    prior = prior, control = control
+  ))
   fit$trend <- trend
   fit$control <- unclass(control)
   complete_fit(fit, drop_missing(frame, na.action))

@@ -26,6 +26,11 @@
 gp_hyper <- function(fit) candidate_table(check_fit(fit))
 
 numerical_columns <- c("solver", "nodes", "error", "jitter")
+# What every candidate has; the core names the other parameters of its noise.
+common_columns <- c(
+  "kernel", "noise", "lambda", "sigma2", "variance", "lengthscale", "logLik",
+  "loo", "weight", "parameters", numerical_columns
+)
 
 #' The table of gp_hyper() or of summary()
 #' @param fit A `gp_deriv` fit.
@@ -37,6 +42,10 @@ candidate_table <- function(fit, numerics = FALSE) {
   scale_names <- paste0(
     "lengthscale", if (length(fit$inputs) > 1L) paste0("_", names(fit$inputs))
   )
+  shapes <- unique(c("share", "timescale", "d", setdiff(
+    unlist(lapply(fit$series, function(one) names(one$posterior$candidates))),
+    common_columns
+  )))
   series_table(fit, function(series) {
     candidates <- series$posterior$candidates
     scales <- lapply(asplit(candidates$lengthscale, 2L), c)
@@ -44,7 +53,11 @@ candidate_table <- function(fit, numerics = FALSE) {
       list(kernel = labels[candidates$kernel]),
       candidates[c("noise", "lambda", "sigma2", "variance")],
       stats::setNames(scales, scale_names),
-      candidates[c("share", "timescale", "d", "logLik")],
+      lapply(stats::setNames(nm = shapes), function(name) {
+        values <- candidates[[name]]
+        if (is.null(values)) NA_real_ * candidates$weight else values
+      }),
+      candidates["logLik"],
       if (!numerics) list(loo = loo_errors(series)),
       candidates[c("weight", if (numerics) numerical_columns)]
     )

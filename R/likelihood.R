@@ -4,7 +4,7 @@
 #' @export
 logLik.gp_deriv <- function(object, ...) {
   check_no_dots(...)
-  check_fit(object)
+  object <- check_fit(object)
   trend <- nrow(trend_powers(names(object$inputs), object$model$trend))
   totals <- rowSums(vapply(object$series[fitted_series(object)], function(one) {
     best <- one$posterior$candidates

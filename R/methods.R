@@ -49,7 +49,8 @@ NULL
 #' @export
 fitted.gp_deriv <- function(object, ...) {
   check_no_dots(...)
-  row_results(check_fit(object), function(series) series_fitted(object, series))
+  object <- check_fit(object)
+  row_results(object, function(series) series_fitted(object, series))
 }
 
 #' @rdname gp_deriv-methods
@@ -57,7 +58,8 @@ fitted.gp_deriv <- function(object, ...) {
 residuals.gp_deriv <- function(object, type = "response", ...) {
   check_no_dots(...)
   check_choice(type, c("response", "loo", "whitened"), "type")
-  row_results(check_fit(object), function(series) {
+  object <- check_fit(object)
+  row_results(object, function(series) {
     if (type == "response") {
       series$data$y - series_fitted(object, series)
     } else {
@@ -70,7 +72,7 @@ residuals.gp_deriv <- function(object, type = "response", ...) {
 #' @export
 simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
   check_no_dots(...)
-  check_fit(object)
+  object <- check_fit(object)
   nsim <- check_count(nsim, "nsim")
   # The convention of stats::simulate(): record the state, or restore it.
   if (!exists(".Random.seed", globalenv(), inherits = FALSE)) {
@@ -82,10 +84,8 @@ simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
     on.exit(assign(".Random.seed", state, globalenv())) # nolint: object_name.
   }
   draws <- row_results(object, function(series) {
-    x <- series$data$x
     cpp_draws(series$posterior, data_query(series), nsim, NA_integer_) +
-      cpp_noise_draws(series$posterior, x, nsim) +
-      stats::rnorm(NROW(x) * nsim, sd = series_se(series))
+      cpp_noise_draws(series$posterior, series$data, nsim)
   })
   colnames(draws) <- paste0("sim_", seq_len(nsim))
   if (!is.null(seed)) {

@@ -2,52 +2,139 @@
 
 trend_degrees <- c(none = -1L, constant = 0L, linear = 1L, quadratic = 2L)
 
-#' The core's model
-#' @param candidates List of kernel candidates.
-#' @param inputs Named list of inputs, from new_input().
-#' @param trend,noise,method,select,lambda,sigma2,prior,control The arguments of
-#'   gp_deriv(), to be checked.
+#' The kernel candidates and the core's model
+#' @param fit The fit so far, from new_fit().
+#' @param asked Named list of gp_deriv()'s modelling arguments, to be checked.
 #' @noRd
-new_model <- function(candidates, inputs, trend, noise, method, select, lambda,
-                      sigma2, prior, control) {
+new_model <- function(fit, asked) {
+  control <- asked$control
   if (!inherits(control, "gp_control")) {
     abort("`control` must come from gp_control(), not ", found(control), ".")
   }
-  check_choice(trend, names(trend_degrees), "trend")
+  check_choice(asked$trend, names(trend_degrees), "trend")
+  cutoff <- read_cutoff(asked$cutoff, fit$inputs)
   model <- list(
-    kernels = lapply(candidates, kernel_spec, inputs),
-    noises = noise_models(noise, length(inputs) > 1L),
-    trend = trend_degrees[[trend]],
-    method = check_choice(method, c("bayes", "eb"), "method"),
-    select = check_choice(select, c("evidence", "loo"), "select"),
-    lambda = as_limits(lambda, "lambda"),
-    sigma2 = as_limits(sigma2, "sigma2", zero = TRUE),
-    priors = prior_specs(prior),
+    noises = noise_models(asked$noise, fit, !is.na(cutoff)),
+    trend = trend_degrees[[asked$trend]],
+    cutoff = cutoff,
+    breaks = read_breaks(asked$breaks, fit$inputs),
+    likelihood = "",
+    method = check_choice(asked$method, c("bayes", "eb"), "method"),
+    select = check_choice(asked$select, c("evidence", "loo"), "select"),
+    lambda = as_limits(asked$lambda, "lambda"),
+    sigma2 = as_limits(asked$sigma2, "sigma2", zero = TRUE),
+    priors = prior_specs(asked$prior),
     solver = control$solver,
     tol = control$tol
   )
-  check_method(model, names(prior))
-  check_variances(model, c(
-    lambda = !is.null(lambda), sigma2 = !is.null(sigma2),
-    prior = !is.null(prior)
-  ))
-  model
+  given <- !vapply(asked[c("lambda", "sigma2", "prior")], is.null, NA)
+  kernels <- if (is.null(asked$kernel)) {
+    default_candidates(length(fit$inputs) > 1L, weighs_trend(model, given))
+  } else {
+    as_candidates(asked$kernel)
+  }
+  model$kernels <- lapply(kernels, kernel_spec, fit$inputs)
+  model$adapt <- read_adapt(asked$adapt, model, any(given), fit$inputs)
+  check_breaks(model, kernels)
+  check_method(model, names(asked$prior))
+  check_variances(model, given)
+  check_cutoff(model, kernels)
+  if (identical(model$noises, "none")) {
+    model$sigma2 <- c(0, 0)
+  }
+  list(kernels, model)
 }
+
+#' Whether the bare trend joins the default kernels. It has a rate only if it
+#' has a slope, and has no lambda to limit.
+#' @param model List, the core's model.
+#' @inheritParams check_variances
+#' @noRd
+weighs_trend <- function(model, given) {
+  model$method == "bayes" && model$trend >= 1L && !any(given) &&
+    !identical(model$noises, "none")
+}
+
+#' `cutoff` in the unit of numeric x, or NA
+#' @param cutoff Any object, to be checked.
+#' @param inputs Named list of inputs, from new_input().
+#' @noRd
+read_cutoff <- function(cutoff, inputs) {
+  if (is.null(cutoff)) {
+    return(NA_real_)
+  }
+  check_one_input("cutoff", inputs)
+  check_positive(span_to_numeric(cutoff, inputs[[1L]], "cutoff"), "cutoff")
+}
+
+#' Refuse an argument that has no meaning for a surface
+#' @param name Character(1), the argument as it was given.
+#' @inheritParams read_cutoff
+#' @noRd
+check_one_input <- function(name, inputs) {
+  if (length(inputs) > 1L) {
+    abort(
+      quoted(name), " needs one input to order the rows, but the formula has ",
+      length(inputs), ". Leave it out for a surface."
+    )
+  }
+}
+
+#' Refuse kernels that are not stationary
+#' @param name Character(1), the argument that needs them to be.
+#' @param kernels List of kernel candidates.
+#' @noRd
+check_stationary <- function(name, kernels) {
+  for (kernel in kernels) {
+    if (!kernel$family %in% c("matern", "se", "none")) {
+      abort(
+        quoted(name), " needs a stationary kernel, not ", kernel$label,
+        ". Use kernel_matern() or kernel_se()."
+      )
+    }
+  }
+}
+
+#' Refuse a model that cannot be held to a cutoff
+#' @param model List, the core's model.
+#' @param kernels List of kernel candidates.
+#' @noRd
+check_cutoff <- function(model, kernels) {
+  if (is.na(model$cutoff)) {
+    return(invisible())
+  }
+  check_stationary("cutoff", kernels)
+  if (identical(model$noises, "none") || model$sigma2[2L] == 0) {
+    abort("`cutoff` calls fast variation noise, so the model must have some.")
+  }
+}
+
+# The core's models of the noise, and whether each holds slow variation, which a
+# cutoff gives to the curve.
+is_slow_noise <- c(
+  white = FALSE, ar1 = FALSE, se_ar1 = FALSE, wandering = TRUE,
+  longmemory = TRUE, smooth = FALSE, oscillating = FALSE
+)
 
 #' The noise models to weigh
 #' @param noise Any object, to be checked.
-#' @param surface Logical(1), whether there are several inputs.
+#' @inheritParams new_model
+#' @param has_cutoff Logical(1).
 #' @noRd
-noise_models <- function(noise, surface) {
-  correlated <- c("ar1", "longmemory")
-  check_choice(noise, c("auto", "white", correlated, "none"), "noise")
-  if (surface && noise %in% correlated) {
-    abort(
-      "`noise = \"", noise, "\"` needs one input to order the rows. ",
-      "A surface takes \"white\" or \"none\"."
-    )
+noise_models <- function(noise, fit, has_cutoff) {
+  names <- names(is_slow_noise)
+  check_choice(noise, c("auto", names, "none"), "noise")
+  if (noise == "auto") {
+    suits <- !(is_slow_noise & has_cutoff) & (names != "se_ar1" | !is.null(fit$se))
+    return(if (length(fit$inputs) > 1L) "white" else names[suits])
   }
-  if (noise == "auto") c("white", if (!surface) correlated) else noise
+  if (!noise %in% c("white", "none")) {
+    check_one_input(paste0("noise = \"", noise, "\""), fit$inputs)
+  }
+  if (noise == "se_ar1" && is.null(fit$se)) {
+    abort("`noise = \"se_ar1\"` correlates the known errors, so give `se`.")
+  }
+  noise
 }
 
 #' The core's priors
@@ -121,7 +208,7 @@ estimates_anything <- function(model) {
   stated <- vapply(model$kernels, function(spec) {
     scales <- matrix(spec$lengthscale, 2L)
     fixed <- is_fixed(spec$variance) + is_fixed(model$lambda) +
-      (is_fixed(model$sigma2) || identical(model$noises, "none"))
+      is_fixed(model$sigma2)
     fixed >= 2L &&
       (spec$family == "sobolev" || all(scales[1L, ] == scales[2L, ]))
   }, NA)

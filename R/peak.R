@@ -29,6 +29,7 @@
 #' gp_peak(fit, over = c(0, 10))
 #' @export
 gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95, over = NULL) {
+  fit <- check_fit(fit)
   order <- check_summary(fit, deriv, level)
   sign <- if (check_choice(type, c("max", "min"), "type") == "max") 1 else -1
   over <- read_over(fit, over)

@@ -34,6 +34,7 @@
 #' @export
 gp_periods <- function(fit, deriv = 1, reference = 0, level = 0.95,
                        over = NULL) {
+  fit <- check_fit(fit)
   order <- check_summary(fit, deriv, level)
   reference <- check_number(reference, "reference") / per_factor(fit, order)
   over <- read_over(fit, over)
@@ -83,6 +84,7 @@ if_empty <- function(table, meaning) {
 #' gp_turns(gp_deriv(temperature ~ month, weather))
 #' @export
 gp_turns <- function(fit, deriv = 1, level = 0.95, over = NULL) {
+  fit <- check_fit(fit)
   order <- check_summary(fit, deriv, level)
   over <- read_over(fit, over)
   turns <- function(series) {

@@ -63,7 +63,7 @@ ggplot2::autoplot
 autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
                               level = 0.95, reference = 0, over = NULL,
                               groups = NULL, unit = NULL, scales = "free") {
-  check_fit(object)
+  object <- check_fit(object)
   check_no_dots(...)
   check_choice(type, c("fit", "diagnostics"), "type")
   check_level(level)

@@ -34,7 +34,7 @@
 #' summary(fit)
 #' @export
 print.gp_deriv <- function(x, digits = 3, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   check_number(digits, "digits", 1, 22, whole = TRUE)
   writeLines(describe_fit(x, digits))
   invisible(x)

@@ -18,6 +18,8 @@ split_rows <- function(index, count) {
 new_series <- function(frame, fit) {
   check_frame(frame)
   series <- list(status = "ok", data = frame_data(frame))
+  # A group's rows, or those that `subset` and `na.action` left, for gp_events().
+  series$numbers <- frame$rows
   if (fit$control$check_codes) {
     check_codes(series$data, fit$response, frame$rows)
   }

@@ -1,11 +1,11 @@
 # What the summaries of a rate share: their checks and the loop over groups.
 
 #' Check the arguments that every summary takes
-#' @param fit,deriv,level Any objects, to be checked.
+#' @param fit A `gp_deriv` fit.
+#' @param deriv,level Any objects, to be checked.
 #' @return Integer(1), the order.
 #' @noRd
 check_summary <- function(fit, deriv, level) {
-  check_fit(fit)
   check_level(level)
   if (length(fit$inputs) > 1L) {
     abort(

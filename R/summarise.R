@@ -30,6 +30,7 @@
 #' gp_summarise(fit, growth, versus = 1)
 #' @export
 gp_summarise <- function(fit, fun, over = NULL, level = 0.95, versus = NULL) {
+  fit <- check_fit(fit)
   check_summary(fit, 0L, level)
   if (!is.function(fun)) {
     abort("`fun` must be a function of one draw, not ", found(fun), ".")

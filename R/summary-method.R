@@ -3,7 +3,7 @@
 #' @rdname print.gp_deriv
 #' @export
 summary.gp_deriv <- function(object, ...) {
-  check_fit(object)
+  object <- check_fit(object)
   check_no_dots(...)
   checks <- series_table(object, function(series) {
     whitened <- whitened_in_order(series)

@@ -55,7 +55,7 @@ generics::augment
 #' @rdname tidiers
 #' @export
 tidy.gp_deriv <- function(x, conf.int = TRUE, conf.level = 0.95, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   check_no_dots(...)
   terms <- coefficient_table(x, check_level(conf.level), components = TRUE)
   if (!check_flag(conf.int, "conf.int")) {
@@ -67,7 +67,7 @@ tidy.gp_deriv <- function(x, conf.int = TRUE, conf.level = 0.95, ...) {
 #' @rdname tidiers
 #' @export
 glance.gp_deriv <- function(x, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   check_no_dots(...)
   columns <- stack_columns(lapply(x$series, function(series) {
     c(
@@ -82,7 +82,7 @@ glance.gp_deriv <- function(x, ...) {
 #' @export
 augment.gp_deriv <- function(x, data = NULL, newdata = NULL, deriv = NULL,
                              conf.level = 0.95, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   check_no_dots(...)
   check_level(conf.level)
   order <- augmented_order(x, deriv)

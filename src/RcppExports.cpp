@@ -85,21 +85,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_extremes
-Rcpp::List cpp_extremes(SEXP posterior, SEXP query, SEXP centre, SEXP scale, int n, int stream);
-RcppExport SEXP _gpderiv_cpp_extremes(SEXP posteriorSEXP, SEXP querySEXP, SEXP centreSEXP, SEXP scaleSEXP, SEXP nSEXP, SEXP streamSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type posterior(posteriorSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type query(querySEXP);
-    Rcpp::traits::input_parameter< SEXP >::type centre(centreSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type scale(scaleSEXP);
-    Rcpp::traits::input_parameter< int >::type n(nSEXP);
-    Rcpp::traits::input_parameter< int >::type stream(streamSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_extremes(posterior, query, centre, scale, n, stream));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_residuals
 Rcpp::List cpp_residuals(SEXP posterior, SEXP data, int candidate);
 RcppExport SEXP _gpderiv_cpp_residuals(SEXP posteriorSEXP, SEXP dataSEXP, SEXP candidateSEXP) {
@@ -113,14 +98,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_noise_draws
-Rcpp::NumericVector cpp_noise_draws(SEXP posterior, SEXP x, int n);
-RcppExport SEXP _gpderiv_cpp_noise_draws(SEXP posteriorSEXP, SEXP xSEXP, SEXP nSEXP) {
+Rcpp::NumericVector cpp_noise_draws(SEXP posterior, SEXP data, int n);
+RcppExport SEXP _gpderiv_cpp_noise_draws(SEXP posteriorSEXP, SEXP dataSEXP, SEXP nSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type posterior(posteriorSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
     Rcpp::traits::input_parameter< int >::type n(nSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_noise_draws(posterior, x, n));
+    rcpp_result_gen = Rcpp::wrap(cpp_noise_draws(posterior, data, n));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -143,6 +128,18 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< Rcpp::NumericVector >::type y(ySEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_nines(y));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_objective
+Rcpp::List cpp_objective(SEXP data, SEXP model, SEXP points);
+RcppExport SEXP _gpderiv_cpp_objective(SEXP dataSEXP, SEXP modelSEXP, SEXP pointsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type points(pointsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_objective(data, model, points));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -190,11 +187,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpderiv_cpp_covariance", (DL_FUNC) &_gpderiv_cpp_covariance, 2},
     {"_gpderiv_cpp_coefficients", (DL_FUNC) &_gpderiv_cpp_coefficients, 1},
     {"_gpderiv_cpp_draws", (DL_FUNC) &_gpderiv_cpp_draws, 4},
-    {"_gpderiv_cpp_extremes", (DL_FUNC) &_gpderiv_cpp_extremes, 6},
     {"_gpderiv_cpp_residuals", (DL_FUNC) &_gpderiv_cpp_residuals, 3},
     {"_gpderiv_cpp_noise_draws", (DL_FUNC) &_gpderiv_cpp_noise_draws, 3},
     {"_gpderiv_cpp_prior_draws", (DL_FUNC) &_gpderiv_cpp_prior_draws, 3},
     {"_gpderiv_cpp_nines", (DL_FUNC) &_gpderiv_cpp_nines, 1},
+    {"_gpderiv_cpp_objective", (DL_FUNC) &_gpderiv_cpp_objective, 3},
     {"_gpderiv_cpp_largest_deviations", (DL_FUNC) &_gpderiv_cpp_largest_deviations, 3},
     {"_gpderiv_cpp_strongest_refuted", (DL_FUNC) &_gpderiv_cpp_strongest_refuted, 4},
     {"_gpderiv_cpp_tops", (DL_FUNC) &_gpderiv_cpp_tops, 2},

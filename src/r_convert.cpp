@@ -6,8 +6,6 @@
 namespace gpderiv::r {
 namespace {
 
-constexpr std::array<const char*, 4> kNoiseNames{"none", "white", "ar1",
-                                                 "longmemory"};
 constexpr std::array<const char*, 3> kSolverNames{"auto", "statespace",
                                                   "cholesky"};
 
@@ -105,8 +103,11 @@ Rcpp::NumericVector to_matrix(const Matrix& values) {
   return result;
 }
 
-Rcpp::List named_list(
-    std::initializer_list<std::pair<const char*, Rcpp::RObject>> items) {
+Matrix with_na(const Matrix& values) {
+  return values.array().isNaN().select(NA_REAL, values);
+}
+
+Rcpp::List named_list(const Named& items) {
   Rcpp::List result(items.size());
   Rcpp::CharacterVector names(items.size());
   R_xlen_t i = 0;
@@ -116,10 +117,6 @@ Rcpp::List named_list(
   }
   result.names() = names;
   return result;
-}
-
-const char* noise_name(NoiseKind kind) {
-  return kNoiseNames[static_cast<std::size_t>(kind)];
 }
 
 KernelSpec read_kernel(SEXP spec, Index inputs) {
@@ -150,10 +147,16 @@ Model read_solving(SEXP model, Index inputs) {
 
 Model read_model(SEXP model, Index inputs) {
   Model result = read_solving(model, inputs);
-  for (const std::string& name :
-       Rcpp::as<std::vector<std::string>>(field(model, "noises"))) {
-    result.noises.push_back(choose<NoiseKind>(name, kNoiseNames));
-  }
+  result.noises = Rcpp::as<std::vector<std::string>>(field(model, "noises"));
+  result.likelihood = word(field(model, "likelihood"));
+  result.breaks = Rcpp::as<std::vector<double>>(field(model, "breaks"));
+  const auto adapts = Rcpp::as<std::vector<std::string>>(field(model, "adapt"));
+  const auto has = [&](const char* name) {
+    return std::count(adapts.begin(), adapts.end(), name) > 0;
+  };
+  result.adapts = {has("smoothness"), has("outliers"), has("variance"),
+                   has("steps")};
+  result.cutoff = number(field(model, "cutoff"));
   result.bayes = word(field(model, "method")) == "bayes";
   result.select_by_loo = word(field(model, "select")) == "loo";
   result.lambda = read_one_limit(field(model, "lambda"));
@@ -171,6 +174,9 @@ Rows read_rows(SEXP data) {
   Rows rows{x.rows(), x.cols(), 0, x.data()};
   Index columns = 0;
   rows.se = columns_of(field(data, "se"), rows.count, columns);
+  rows.x_se = columns_of(field(data, "x_se"), rows.count, columns);
+  rows.offset = columns_of(field(data, "offset"), rows.count, columns);
+  rows.trials = columns_of(field(data, "trials"), rows.count, columns);
   rows.y = columns_of(field(data, "y"), rows.count, columns);
   rows.adjust = columns_of(field(data, "adjust"), rows.count, rows.terms);
   require_intact(x.size() > 0 && columns == 1);
@@ -191,19 +197,17 @@ Sites read_sites(SEXP query, const Frame& frame,
   require_intact(sites.order.minCoeff() >= 0);
   for (const KernelSpec& spec : kernels) {
     require_intact(sites.order.colwise().sum().maxCoeff() <
-                   make_kernel(spec.family, spec.shape, frame)->smoothness());
+                   Kernels::make(spec.family, spec.shape, frame)->smoothness());
   }
   return sites;
 }
 
 Query read_query(SEXP query, const Posterior& posterior) {
-  Sites sites =
-      read_sites(query, posterior.trend.frame, posterior.model.kernels);
+  Sites sites = read_sites(query, posterior.frame(), posterior.model.kernels);
   Index terms = 0;
   const double* adjust =
       columns_of(field(query, "adjust"), sites.size(), terms);
-  require_intact(terms == 0 || terms + posterior.trend.size() ==
-                                   posterior.standard.offset.size());
+  require_intact(terms == 0 || terms == posterior.adjust_terms());
   Matrix values =
       Eigen::Map<const Matrix>(adjust, sites.size(), terms).transpose();
   return {std::move(sites), std::move(values)};

@@ -20,10 +20,11 @@ std::vector<SEXP> elements(SEXP list);
 
 Rcpp::NumericVector to_vector(const Eigen::Ref<const Matrix>& values);
 Rcpp::NumericVector to_matrix(const Matrix& values);
-Rcpp::List named_list(
-    std::initializer_list<std::pair<const char*, Rcpp::RObject>> items);
+// With R's NA for each NaN.
+Matrix with_na(const Matrix& values);
+using Named = std::vector<std::pair<const char*, Rcpp::RObject>>;
+Rcpp::List named_list(const Named& items);
 
-const char* noise_name(NoiseKind kind);
 KernelSpec read_kernel(SEXP spec, Index inputs);
 // The part of a model that a posterior needs, and the whole.
 Model read_solving(SEXP model, Index inputs);
@@ -34,9 +35,11 @@ Sites read_sites(SEXP query, const Frame& frame,
                  const std::vector<KernelSpec>& kernels);
 Query read_query(SEXP query, const Posterior& posterior);
 
-// The stored form of a fit: format version 1. `model` is the list it came from.
+// The stored form of a fit: format version 2. `model` is the list it came from.
 Rcpp::List write_fit(const Fit& fit, SEXP model);
+// Without the pseudo-data, which only residuals need.
 Posterior read_posterior(SEXP stored);
+PseudoData read_pseudo_data(SEXP stored, Index rows);
 
 }  // namespace gpderiv::r
 

@@ -1,57 +1,13 @@
 // The functions that R calls. Each converts, calls the core and converts back.
-#include <chrono>
-#include <cstdlib>
-
 #include "data/nines.h"
 #include "posterior/draws.h"
 #include "posterior/fixed_normals.h"
 #include "posterior/moments.h"
 #include "posterior/residuals.h"
-#include "r_convert.h"
-#include "support/lanes.h"
-#include "support/workers.h"
+#include "r_call.h"
 
 namespace gpderiv::r {
 namespace {
-
-// R's text progress bar, which appears once work has lasted two seconds.
-class ProgressBar {
- public:
-  explicit ProgressBar(double total) : total_(total) {}
-
-  void update(double done) {
-    if (total_ == 0 || Time::now() - start_ < std::chrono::seconds(2)) return;
-    const Rcpp::Environment utils = Rcpp::Environment::namespace_env("utils");
-    if (bar_.isNULL())
-      bar_ = Rcpp::Function("txtProgressBar", utils)(Rcpp::Named("style") = 3);
-    Rcpp::Function("setTxtProgressBar", utils)(bar_,
-                                               std::min(done / total_, 1.0));
-  }
-  void close() {
-    if (bar_.isNULL()) return;
-    update(total_);
-    Rcpp::Function("close", R_BaseEnv)(bar_);
-  }
-
- private:
-  using Time = std::chrono::steady_clock;
-  double total_;
-  Time::time_point start_ = Time::now();
-  Rcpp::RObject bar_;
-};
-
-// For as long as a call runs, it can be interrupted.
-struct Call {
-  explicit Call(int threads = 1, double total = 0)
-      : bar(total), workers(threads, [this](double done) {
-          Rcpp::checkUserInterrupt();
-          bar.update(done);
-        }) {
-    portable_lanes = std::getenv("GPDERIV_PORTABLE") != nullptr;
-  }
-  ProgressBar bar;
-  Workers workers;
-};
 
 class RandomNormals final : public Normals {
  public:
@@ -102,6 +58,14 @@ Rcpp::List write_marginals(const std::vector<Marginal>& marginals) {
                      {"conf.low", column(&Marginal::conf_low)},
                      {"conf.high", column(&Marginal::conf_high)},
                      {"p.positive", column(&Marginal::p_positive)}});
+}
+
+Sorted read_fitted_rows(SEXP data, const Posterior& posterior) {
+  const Rows rows = read_rows(data);
+  require_intact(numbers(field(data, "x")).allFinite() &&
+                 rows.inputs == posterior.frame().span.size() &&
+                 rows.terms == posterior.adjust_terms());
+  return sort_rows(rows, true);
 }
 
 // One value, or one for each site.
@@ -198,64 +162,31 @@ Rcpp::NumericVector cpp_draws(SEXP posterior, SEXP query, int n, int stream) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_extremes(SEXP posterior, SEXP query, SEXP centre, SEXP scale,
-                        int n, int stream) {
-  const Call call;
-  const Posterior fit = read_posterior(posterior);
-  const Query asked = read_query(query, fit);
-  require_intact(asked.size() > 0);
-  const Extremes found =
-      extremes(fit, asked, per_site(centre, asked.size()),
-               per_site(scale, asked.size()), n, *make_normals(stream));
-  require_finite(found.highest.allFinite() && found.lowest.allFinite());
-  const auto positions = [](const Eigen::VectorXi& sites) {
-    const Eigen::VectorXi from_one = sites.array() + 1;
-    return Rcpp::IntegerVector(from_one.data(),
-                               from_one.data() + from_one.size());
-  };
-  return named_list({{"max", to_vector(found.highest)},
-                     {"which_max", positions(found.where_highest)},
-                     {"min", to_vector(found.lowest)},
-                     {"which_min", positions(found.where_lowest)}});
-}
-
-// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_residuals(SEXP posterior, SEXP data, int candidate) {
   const Call call;
-  const Posterior fit = read_posterior(posterior);
-  const Rows rows = read_rows(data);
-  require_intact(numbers(field(data, "x")).allFinite());
-  const Sample sample = prepare(rows, fit.trend.degree, true);
+  Posterior fit = read_posterior(posterior);
+  const Sorted sorted = read_fitted_rows(data, fit);
+  fit.adaptation.pseudo = read_pseudo_data(posterior, sorted.series.size());
   require_intact(candidate > 0 &&
-                 static_cast<std::size_t>(candidate) <= fit.optima.size() &&
-                 sample.series.x.rows() == fit.trend.frame.span.size() &&
-                 sample.standard.offset.size() == fit.standard.offset.size());
-  const Residuals found =
-      residuals(fit, make_engines(fit.model, fit.trend.frame),
-                fit.optima[candidate - 1], sample);
+                 static_cast<std::size_t>(candidate) <= fit.optima.size());
+  const Residuals found = residuals(fit, make_engines(fit.model, fit.frame()),
+                                    fit.optima[candidate - 1], sorted.series);
   const auto by_row = [&](const Vector& values) {
-    Rcpp::NumericVector result(values.size());
-    for (Index i = 0; i < values.size(); ++i) {
-      result[sample.rows.empty() ? i : sample.rows[i]] =
-          std::isnan(values[i]) ? NA_REAL : values[i];
-    }
-    return result;
+    Vector result(values.size());
+    for (Index i = 0; i < values.size(); ++i)
+      result[sorted.row_of(i)] = values[i];
+    return to_vector(with_na(result));
   };
   return named_list(
       {{"loo", by_row(found.loo)}, {"whitened", by_row(found.whitened)}});
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_noise_draws(SEXP posterior, SEXP x, int n) {
+Rcpp::NumericVector cpp_noise_draws(SEXP posterior, SEXP data, int n) {
   const Call call;
   const Posterior fit = read_posterior(posterior);
-  const auto places = numbers(x);
-  const Point& shift = fit.trend.frame.shift;
-  require_intact(places.size() > 0 && places.cols() == shift.size() &&
-                 places.allFinite());
-  return write_answer(
-      noise_draws(fit, Sites::values_at(places.transpose().colwise() - shift),
-                  n, *make_normals(NA_INTEGER)));
+  return write_answer(noise_draws(fit, read_fitted_rows(data, fit), n,
+                                  *make_normals(NA_INTEGER)));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,6 +1,8 @@
 // The core's special functions and large matrix algebra, from R's own.
 #define USE_FC_LEN_T
+#ifndef R_NO_REMAP
 #define R_NO_REMAP
+#endif
 #include <algorithm>
 #include <cmath>
 #include <vector>

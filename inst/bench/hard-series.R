@@ -60,6 +60,45 @@ hard_series <- list(
   }
 )
 
+# Noise of about unit variance, as functions of sorted x.
+random_noises <- list(
+  white = function(x) rnorm(length(x)),
+  ar = function(x) ar1_noise(x, runif(1, 0.2, 0.9)),
+  ma = function(x) {
+    width <- sample(2:10, 1)
+    sums <- cumsum(c(0, rnorm(length(x) + width - 1)))
+    diff(sums, width) / sqrt(width)
+  },
+  "weak slow" = function(x) {
+    memory <- runif(1, 0.002, 0.03) * length(x)
+    rnorm(length(x)) + runif(1, 0.05, 0.4) * ar1_noise(x, exp(-1 / memory))
+  },
+  walk = function(x) {
+    steps <- rnorm(length(x), sd = sqrt(c(0, diff(x))))
+    rnorm(length(x)) + 10^runif(1, -0.5, 1) * cumsum(steps)
+  }
+)
+
+#' A seeded series of 50 to 30,000 rows, most of them short
+#' @param seed Integer(1), which also picks the noise and whether there is `se`.
+#' @return A list: `n`, `noise`, `se` and the `arguments` of gp_deriv().
+random_series <- function(seed) {
+  set.seed(seed)
+  n <- round(50 * 600^(runif(1)^1.6))
+  x <- if (runif(1) < 0.5) seq(0, 1, length.out = n) else sort(runif(n))
+  speed <- runif(1, 2, 20)
+  kind <- seed %% length(random_noises) + 1
+  size <- 10^runif(1, -1.3, -0.2)
+  se <- if (seed %% 4 == 0) size * 10^runif(n, -0.5, 0.5)
+  noise <- function(x) {
+    size * random_noises[[kind]](x) + if (is.null(se)) 0 else rnorm(n, sd = se)
+  }
+  list(
+    n = n, noise = names(random_noises)[kind], se = !is.null(se),
+    arguments = hard_case(x, function(x) sin(speed * x) + x^2, noise, se = se)
+  )
+}
+
 #' How far the default `tol` moves f and f' from where a tighter one puts them
 #' @param arguments List, from one of `hard_series`.
 #' @param tol Numeric(1), the tighter one.
@@ -75,6 +114,6 @@ reduction_errors <- function(arguments, tol = 0) {
   c(
     mean = max(abs(found$estimate - exact$estimate) / exact$std.error),
     sd = max(abs(found$std.error / exact$std.error - 1)),
-    points = summary(fit)$candidates$nodes[1]
+    points = fit$series[[1]]$posterior$candidates$nodes[1]
   )
 }

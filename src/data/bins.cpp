@@ -19,7 +19,8 @@ void bisect(const Series& series, double width, const Accept& accept) {
   std::vector<Index> ends{series.size()};
   for (Index first = 0; !ends.empty();) {
     const Index end = ends.back();
-    if (x[end - 1] - x[first] <= width && accept(first, end)) {
+    if (x[end - 1] - x[first] <= width &&
+        !series.trend.parts(x[first], x[end - 1]) && accept(first, end)) {
       first = end;
       ends.pop_back();
       continue;

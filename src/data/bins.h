@@ -33,8 +33,8 @@ struct Bin {
   }
 };
 
-// Halves the series until each bin is no wider than `width` and determines its
-// cubic well, and visits the bins in order.
+// Halves the series until each bin is no wider than `width`, holds no jump and
+// determines its cubic well, and visits the bins in order.
 void for_each_bin(const Series& series, double width,
                   const std::function<void(const Bin&)>& visit);
 

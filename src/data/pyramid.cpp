@@ -15,7 +15,13 @@ using Lock = std::lock_guard<std::recursive_mutex>;
 
 // A standard normal score above this is taken for signal.
 constexpr double kSignificant = 3.3;
+// A bin of fewer points leaves too little beside its cubic to judge the noise
+// by.
 constexpr Index kLeastBinPoints = 16;
+// Eight bins are the fewest that a search for the curve starts from.
+constexpr int kCoarsestStart = 3;
+// A reduction that keeps more of the points than this saves nothing.
+constexpr double kWorthwhile = 0.6;
 
 // Wilson and Hilferty's normal score of a chi-squared value.
 double chi_squared_score(double value, double dof) {
@@ -25,12 +31,15 @@ double chi_squared_score(double value, double dof) {
 
 }  // namespace
 
-Pyramid::Pyramid(std::shared_ptr<const Series> exact, double spacing,
+Pyramid::Pyramid(std::shared_ptr<const Series> series, const Scales& scales,
                  bool reducible)
-    : spacing_(spacing),
-      reducible_(reducible && exact->x.rows() == 1 &&
-                 exact->known.size() == 0 && exact->size() > 128) {
-  exact_.series = std::move(exact);
+    : spacing_(scales.spacing),
+      reducible_(series->x.rows() == 1 && series->known.size() == 0) {
+  constexpr double kMostlyDistinct = 0.9;
+  const bool tied =
+      scales.distinct < kMostlyDistinct * static_cast<double>(series->size());
+  exact_.series = reducible_ && tied ? reduce(*series, 0).series : series;
+  reducible_ &= reducible && exact().size() > kLeastBinPoints << kCoarsestStart;
 }
 
 double Pyramid::width(int level) const {
@@ -46,6 +55,7 @@ int Pyramid::level_holding(Index points) const {
   return level;
 }
 
+// Fine enough that most fits need no other pass over the rows.
 int Pyramid::base() {
   const Index n = exact().size();
   if (!base_) {
@@ -56,7 +66,6 @@ int Pyramid::base() {
 }
 
 const Reduction& Pyramid::at(int level) {
-  constexpr double kWorthwhile = 0.6;
   if (!reducible_ || level >= kExact) return exact_;
   const Lock lock(mutex_);
   if (levels_.count(level) == 0) {
@@ -76,19 +85,24 @@ const Reduction& Pyramid::at(int level) {
 }
 
 double Pyramid::noise_variance() {
-  if (!variance_) {
-    const Reduction::Loss lost = at(base()).lost;
-    variance_ = std::max(lost.rss / std::max(lost.dof, 1.0), 1e-60);
-  }
-  return *variance_;
+  const Reduction::Loss lost = at(base()).lost;
+  return std::max(lost.rss / std::max(lost.dof, 1.0), 1e-60);
 }
 
-double Pyramid::surprise(int level) {
+// What a bin lost beyond three standard deviations of its noise is signal. A
+// stationary curve whose hidden part passed for noise would leave about 12 at
+// most, the square of a rare normal value.
+double Pyramid::worst_excess(int level) {
   const Lock lock(mutex_);
-  double worst = 1;
+  const double variance = noise_variance();
+  // Folding leaves neighbouring points with large, opposite values. These
+  // cancel except at a bin's two edges, where a cubic misses 9 times its mean
+  // square.
+  const double points = exact().rows() / std::ldexp(1.0, level);
+  double worst = exact().folded ? std::max(18 * variance / points, 1.0) : 1;
   for (const Reduction::Loss& loss : at(level).losses) {
     const double excess =
-        loss.rss / noise_variance() - loss.dof - 3 * std::sqrt(2 * loss.dof);
+        loss.rss / variance - loss.dof - 3 * std::sqrt(2 * loss.dof);
     worst = std::max(worst, excess / 12);
   }
   return worst;
@@ -100,7 +114,10 @@ Reduction::Loss Pyramid::lost_in_all(int level) {
   return {response.dot(remainder.gram.lazyProduct(response)), remainder.rows};
 }
 
-int Pyramid::capturing(int level, double variance) {
+// One level finer than the last whose halving revealed more than noise.
+int Pyramid::slow_start() {
+  const double variance = noise_variance();
+  int level = base();
   for (Reduction::Loss finer = lost_in_all(level); level > 0; --level) {
     const Reduction::Loss coarser = lost_in_all(level - 1);
     const double dof = coarser.dof - finer.dof;
@@ -110,11 +127,7 @@ int Pyramid::capturing(int level, double variance) {
     }
     finer = coarser;
   }
-  return level;
-}
-
-int Pyramid::slow_start() {
-  return std::max(capturing(base(), noise_variance()) + 1, 3);
+  return std::max(level + 1, kCoarsestStart);
 }
 
 double Pyramid::score_at(int level) {
@@ -132,7 +145,8 @@ double Pyramid::serial_score() {
   // Bins past the base may be too small; signal left in wider ones can only
   // raise the score.
   if (level > base()) {
-    level = std::min(level, std::max(level_holding(kLeastBinPoints), 3));
+    level = std::min(level,
+                     std::max(level_holding(kLeastBinPoints), kCoarsestStart));
   }
   if (exact().size() <
       kLeastBinPoints / Bin::kTerms * at(level).series->size()) {
@@ -155,20 +169,13 @@ int Pyramid::start() {
   if (start_) return *start_;
   int level = slow_start();
   double score = serial_score();
-  // In a short series a weaker sign can matter, and looking closer is cheap.
-  const double enough = exact().size() < 1000 ? 2 : kSignificant;
-  const int finest = score > enough ? level_holding(kLeastBinPoints) : 0;
-  while (score > enough && level < kExact) {
+  const int finest = score > kSignificant ? level_holding(kLeastBinPoints) : 0;
+  while (score > kSignificant && level < kExact) {
     level += 2;
     if (level > finest) level = kExact;
     score = level < kExact ? score_at(level) : 0;
   }
   return *(start_ = level);
-}
-
-void Pyramid::assume(int start, double variance) {
-  start_ = start;
-  variance_ = variance;
 }
 
 }  // namespace gpderiv

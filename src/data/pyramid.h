@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "data/reduce.h"
+#include "model/scales.h"
 
 namespace gpderiv {
 
@@ -16,32 +17,30 @@ class Pyramid {
  public:
   static constexpr int kExact = 100;
 
-  // `exact` is the series that the last level stands for. A pyramid that is not
-  // `reducible` has no other.
-  Pyramid(std::shared_ptr<const Series> exact, double spacing, bool reducible);
+  // Ties are merged if they are common. Unless `reducible`, or if bins cannot
+  // serve the series, that is the only level.
+  Pyramid(std::shared_ptr<const Series> series, const Scales& scales,
+          bool reducible);
 
   const Reduction& at(int level);
   const Series& exact() const { return *exact_.series; }
-  bool is_exact(int level) { return &at(level) == &exact_; }
   double width(int level) const;
 
-  // How much more than noise the worst bin of a level lost, as a factor >= 1.
-  double surprise(int level);
-  // The coarsest level that hides none of the signal.
+  // The factor, 1 or more, by which the worst bin of a level shows that it
+  // hides more than a stationary curve would.
+  double worst_excess(int level);
+  // The coarsest level whose bins lose nothing but noise.
   int start();
-  // The score for correlation within the bins that hold the slow signal.
+  // The score for correlation within the bins that hold the slow signal;
+  // infinite if there are no such bins.
   double serial_score();
+
+ private:
+  int base();
   // A level whose bins hold `points` points, on average, or more.
   int level_holding(Index points) const;
   // What a level has lost of y since the rows, less the adjust terms' part.
   Reduction::Loss lost_in_all(int level);
-  // The coarsest level, from `level` down, that loses only noise of `variance`.
-  int capturing(int level, double variance);
-  // For a series whose noise is white only at long time scales.
-  void assume(int start, double variance);
-
- private:
-  int base();
   double noise_variance();
   int slow_start();
   double score_at(int level);
@@ -51,11 +50,10 @@ class Pyramid {
   double spacing_;
   bool reducible_;
   std::map<int, Reduction> levels_;
-  // Levels up to the base come from the next finer one, the rest from `exact`.
+  // Levels up to the base come from the next finer one, the rest from the rows.
   std::optional<int> base_;
   std::optional<int> start_;
   std::optional<double> score_;
-  std::optional<double> variance_;
 };
 
 }  // namespace gpderiv

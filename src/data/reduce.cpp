@@ -16,6 +16,10 @@ class Reducer {
       : series_(series), rows_(series.values.rows()), gram_(rows_, rows_) {}
 
   void add(const Bin& bin) {
+    for (Index j = 0; series_.scale.size() > 0 && j < bin.terms(); ++j) {
+      scales_.push_back(series_.scale[bin.first + (2 * j + 1) * bin.count /
+                                                      (2 * bin.terms())]);
+    }
     if (bin.fit == Bin::Fit::kNone) {
       for (Index i = bin.first; i < bin.first + bin.count; ++i) {
         add_node(series_.x(0, i), series_.weight_at(i), series_.values.col(i));
@@ -40,13 +44,16 @@ class Reducer {
 
   Reduction finish() {
     const auto nodes = static_cast<Index>(x_.size());
-    Series reduced{Eigen::Map<Matrix>(x_.data(), 1, nodes),
-                   Eigen::Map<Matrix>(values_.data(), rows_, nodes),
-                   Eigen::Map<Vector>(weights_.data(), nodes),
-                   Vector(),
-                   series_.trend,
-                   series_.remainder,
-                   series_.frozen};
+    Series reduced{
+        Eigen::Map<Matrix>(x_.data(), 1, nodes),
+        Eigen::Map<Matrix>(values_.data(), rows_, nodes),
+        Eigen::Map<Vector>(weights_.data(), nodes),
+        Vector(),
+        Eigen::Map<Vector>(scales_.data(), static_cast<Index>(scales_.size())),
+        series_.trend,
+        series_.standard,
+        series_.remainder,
+        series_.folded};
     const Eigen::Map<Matrix> grams(grams_.data(), gram_.size(),
                                    static_cast<Index>(result_.losses.size()));
     const Vector sum = grams.rowwise().sum();
@@ -54,7 +61,7 @@ class Reducer {
         Eigen::Map<const Matrix>(sum.data(), rows_, rows_);
     reduced.remainder.rows += static_cast<double>(series_.size() - nodes);
     reduced.remainder.log_det +=
-        log_sum(reduced.weight) - log_sum(series_.weight);
+        log_product(reduced.weight) - log_product(series_.weight);
 
     const Vector response = residual_weights(reduced.remainder.gram);
     const Matrix pairs = outer(response, response);
@@ -69,7 +76,7 @@ class Reducer {
   }
 
  private:
-  static double log_sum(const Vector& weights) {
+  static double log_product(const Vector& weights) {
     LogProduct product;
     for (Index i = 0; i < weights.size(); ++i) product.multiply(weights[i]);
     return product.log(0);
@@ -112,6 +119,7 @@ class Reducer {
   Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d> jacobi_;
   std::vector<double> x_;
   std::vector<double> weights_;
+  std::vector<double> scales_;
   std::vector<double> values_;
   std::vector<double> grams_;
   Reduction result_;

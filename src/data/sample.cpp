@@ -14,25 +14,34 @@ constexpr Index kChunkRows = 512;
 // Statistics that only guide the search look at about this many points.
 constexpr Index kGlance = 2000;
 
+// On the scale of a link, so that pseudo-data that are all alike still have a
+// unit.
+constexpr double kLeastPseudoVariance = 1e-6;
+
+constexpr Index kLongestLag = 128;
 using Column = Eigen::Map<const Vector>;
 
 void require_squarable(bool squarable) {
   if (!squarable) {
-    throw std::invalid_argument(
+    throw Unfittable(
         "The data are too large or too small to square in double precision. "
         "Rescale y to between 1e-90 and 1e90, and the range of x to between "
         "1e-40 and 1e40.");
   }
 }
 
-// Z'Z for the columns Z of a series.
-Matrix cross_products(const Series& series) {
+// Z'W Z for the columns Z of a series; no weights are ones.
+Matrix cross_products(const Series& series, const Vector& weights) {
   constexpr Index kFewColumns = 8;
   const Index columns = series.columns();
   Matrix gram = Matrix::Zero(columns, columns);
   for (Index first = 0; first < series.size(); first += kChunkRows) {
-    const Matrix chunk =
+    Matrix chunk =
         series.design(first, std::min(kChunkRows, series.size() - first));
+    if (weights.size() > 0) {
+      chunk.array().colwise() *=
+          weights.segment(first, chunk.rows()).array().sqrt();
+    }
     if (columns > kFewColumns) {
       gram += outer(chunk.transpose(), chunk.transpose());
       continue;
@@ -46,39 +55,25 @@ Matrix cross_products(const Series& series) {
   return gram.selfadjointView<Eigen::Lower>();
 }
 
-// Takes the least-squares fit from y, and scales what is left to variance 1.
-void standardise(Sample& sample) {
-  Series& series = sample.series;
-  const Index p = series.columns() - 1;
-  const Matrix gram = cross_products(series);
-  Matrix design = gram.topLeftCorner(p, p);
-  auto y = series.values.row(series.values.rows() - 1);
-  require_squarable(gram.allFinite() && gram(p, p) <= 1e200 &&
-                    (gram(p, p) >= 1e-200 || y.isZero(0)));
-  const Vector lengths = design.diagonal().cwiseSqrt();
-  if (!factorise(design) ||
-      (design.diagonal().array() < 1e-7 * lengths.array()).any()) {
-    throw std::invalid_argument(
-        "The data cannot tell the terms of `trend` and `adjust` apart. Use a "
-        "lower `trend` or fewer terms.");
-  }
-  sample.log_det_design = 2 * design.diagonal().array().log().sum();
-  const Vector contrast = residual_weights(gram);
+// y <- y - X offset; returns the sum of the squares that are left.
+double subtract(const Vector& offset, Series& series) {
+  Vector contrast(offset.size() + 1);
+  contrast << -offset, 1;
   double rss = 0;
   for (Index first = 0; first < series.size(); first += kChunkRows) {
     const Index count = std::min(kChunkRows, series.size() - first);
     const Vector residual = series.design(first, count) * contrast;
-    y.segment(first, count) = residual.transpose();
+    series.y().segment(first, count) = residual.transpose();
     rss += residual.squaredNorm();
   }
-  const double rounding = square(kEpsilon) * (gram(p, p) > 0 ? gram(p, p) : 1);
-  const double unit = std::sqrt((rss + rounding) / series.rows());
-  y *= 1 / unit;
-  series.known /= square(unit);
-  const Index rows = series.values.rows();
-  series.remainder.gram = Matrix::Zero(rows, rows);
-  sample.standard = {-contrast.head(p), unit};
-  sample.rounding = rounding / square(unit);
+  return rss;
+}
+
+void rescale(const Standard& standard, Series& series) {
+  series.y() *= 1 / standard.unit;
+  series.known /= square(standard.unit);
+  series.remainder.gram.setZero(series.values.rows(), series.values.rows());
+  series.standard = standard;
 }
 
 // Copies the rows in order of x, and returns that order if it is needed.
@@ -121,6 +116,35 @@ double quantile(std::vector<double>& values, double probability) {
   return *at;
 }
 
+// The variance of white noise that would miss the line through the points `lag`
+// places to either side by as much. It rests on the smaller four fifths of the
+// misses, so outliers and narrow features do not count, unless they are all.
+double scatter_at(const Series& series, Index lag, double tie) {
+  constexpr double kKept = 0.8;
+  constexpr double kKeptMeanSquare = 0.438;  // Of a standard normal.
+  const double* x = series.x.data();
+  const auto y = series.y();
+  const Index stride = 1 + series.size() / (lag == 1 ? kGlance : kGlance / 4);
+  std::vector<double> squares;
+  for (Index i = lag; i + lag < series.size(); i += stride) {
+    const double width = x[i + lag] - x[i - lag];
+    const double right = width > tie ? (x[i] - x[i - lag]) / width : 0.5;
+    squares.push_back(
+        square((1 - right) * y[i - lag] + right * y[i + lag] - y[i]) /
+        (square(1 - right) / series.weight_at(i - lag) +
+         square(right) / series.weight_at(i + lag) + 1 / series.weight_at(i)));
+  }
+  if (squares.empty()) return 0;
+  quantile(squares, kKept);
+  const Column all(squares.data(), static_cast<Index>(squares.size()));
+  const double robust =
+      all.head(1 +
+               static_cast<Index>(kKept * static_cast<double>(all.size() - 1)))
+          .mean() /
+      kKeptMeanSquare;
+  return robust > 1e-12 * all.mean() ? robust : all.mean();
+}
+
 }  // namespace
 
 Frame frame_of(const Rows& rows) {
@@ -141,28 +165,80 @@ Frame frame_of(const Rows& rows) {
   return frame;
 }
 
-Sample prepare(const Rows& rows, int degree, bool keep_rows) {
-  Sample sample;
-  sample.series.trend = {degree, frame_of(rows)};
-  const Point& span = sample.series.trend.frame.span;
+Sorted sort_rows(const Rows& rows, bool keep_rows) {
+  Sorted sorted;
+  sorted.series.trend.frame = frame_of(rows);
+  const Point& span = sorted.series.trend.frame.span;
   require_squarable((span.array() >= 1e-40 && span.array() < 1e40).all());
-  std::vector<std::uint32_t> order = arrange(rows, keep_rows, sample.series);
-  if (keep_rows) sample.rows = std::move(order);
-  standardise(sample);
+  std::vector<std::uint32_t> order = arrange(rows, keep_rows, sorted.series);
+  if (keep_rows) sorted.rows = std::move(order);
+  return sorted;
+}
+
+// Pseudo-data are weighted, since those that say nothing may lie anywhere.
+Sample standardise(Series raw, bool pseudo) {
+  Sample sample{std::move(raw)};
+  Series& series = sample.series;
+  const Index p = series.columns() - 1;
+  sample.pseudo = pseudo;
+  Vector weights;
+  if (pseudo) {
+    weights = series.weight.size() > 0 && series.known.size() == 0
+                  ? series.weight
+                  : series.known.cwiseMax(1e-300).cwiseInverse();
+    weights = (weights / weights.mean()).cwiseMax(1e-8);
+  }
+  const Matrix gram = cross_products(series, weights);
+  Matrix design = gram.topLeftCorner(p, p);
+  const auto y = series.y();
+  require_squarable(gram.allFinite() && gram(p, p) <= 1e200 &&
+                    (gram(p, p) >= 1e-200 || y.isZero(0)));
+  const Vector lengths = design.diagonal().cwiseSqrt();
+  if (!factorise(design) ||
+      (design.diagonal().array() < 1e-7 * lengths.array()).any()) {
+    throw Unfittable(
+        "The data cannot tell the terms of `trend` and `adjust` apart. Use a "
+        "lower `trend` or fewer terms.");
+  }
+  sample.log_det_design = 2 * design.diagonal().array().log().sum();
+  const Vector offset = -residual_weights(gram).head(p);
+  double rss = subtract(offset, series);
+  if (pseudo)
+    rss = y.cwiseAbs2().dot(weights) + series.rows() * kLeastPseudoVariance;
+  const double rounding = square(kEpsilon) * (gram(p, p) > 0 ? gram(p, p) : 1);
+  const double unit = std::sqrt((rss + rounding) / series.rows());
+  rescale({offset, unit}, series);
+  sample.rounding = rounding / square(unit);
   return sample;
+}
+
+void standardise_as(const Standard& standard, Series& series) {
+  subtract(standard.offset, series);
+  rescale(standard, series);
+}
+
+std::vector<double> scatter_by_lag(const Series& series, double tie,
+                                   Index longest) {
+  std::vector<double> scatter;
+  for (Index lag = 1; lag == 1 || (lag <= longest && 4 * lag < series.size());
+       lag *= 2) {
+    scatter.push_back(scatter_at(series, lag, tie));
+  }
+  return scatter;
 }
 
 Scales measure(const Series& series) {
   const Index n = series.size();
-  const auto y = series.values.row(series.values.rows() - 1);
   const double* x = series.x.data();
   Scales scales;
+  scales.unit = series.standard.unit;
+  scales.rows = series.rows();
   if (series.known.size() > 0) {
     scales.known = series.known.mean();
     scales.least_known = series.known.minCoeff();
   }
   scales.distinct = static_cast<double>(n);
-  scales.extent = series.trend.frame.span;
+  scales.extent = scales.span = series.trend.frame.span;
   if (series.x.rows() > 1) return scales;
 
   // The middle four fifths of x are safe from a far outlier.
@@ -175,20 +251,12 @@ Scales measure(const Series& series) {
   scales.spacing = scales.extent[0] / std::max(scales.distinct - 1, 1.0);
 
   std::vector<double> gaps{scales.spacing};
-  double sum = 0;
-  double count = 0;
   for (Index i = 1; i < n; i += 1 + n / kGlance) {
     if (x[i] - x[i - 1] > tie) gaps.push_back(x[i] - x[i - 1]);
-    if (i + 1 == n) break;
-    // The miss of a line through the two neighbours.
-    const double width = x[i + 1] - x[i - 1];
-    const double right = width > tie ? (x[i] - x[i - 1]) / width : 0.5;
-    sum += square((1 - right) * y[i - 1] + right * y[i + 1] - y[i]) /
-           (square(1 - right) + square(right) + 1);
-    ++count;
   }
   scales.short_gap = quantile(gaps, 0.25);
-  if (sum > 0) scales.rough = sum / count;
+  const std::vector<double> scatter = scatter_by_lag(series, tie, kLongestLag);
+  if (scatter.front() > 0) scales.scatter = scatter;
   return scales;
 }
 

@@ -3,9 +3,11 @@
 #define GPDERIV_DATA_SAMPLE_H_
 
 #include <cstdint>
+#include <stdexcept>
 #include <vector>
 
 #include "data/series.h"
+#include "model/scales.h"
 
 namespace gpderiv {
 
@@ -18,41 +20,44 @@ struct Rows {
   const double* y = nullptr;
   const double* se = nullptr;
   const double* adjust = nullptr;
+  const double* x_se = nullptr;
+  // Of a likelihood.
+  const double* offset = nullptr;
+  const double* trials = nullptr;
 };
 
-// The core fits (y - X offset) / unit. Coefficients have a flat prior, so this
-// changes nothing but the rounding errors.
-struct Standard {
-  Vector offset;
-  double unit = 1;
-};
-
-// What priors and starting values are measured against, in the core's units.
-struct Scales {
-  // The variance of y about the trend: the unit makes it 1.
-  static constexpr double kTotal = 1;
-  double rough = kTotal / 10;  // The variance of y about its neighbours.
-  double known = 0;            // The mean square of se.
-  double least_known = 0;
-  double distinct = 0;  // Values of x, near ties counted once.
-  Point extent;         // The range of x, less far outliers.
-  double spacing = 0;   // The mean gap within it.
-  double short_gap = 0;
+// The rows cannot be fitted with this model.
+struct Unfittable : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
 };
 
 struct Sample {
   Series series;
-  Standard standard;
   double log_det_design = 0;  // log|X'X|
   // The sum of squares of y's rounding errors. Counted as noise, it keeps the
   // likelihood of an exact line finite.
   double rounding = 0;
+  // Whether the rows are pseudo-data, whose variances differ by powers of ten.
+  bool pseudo = false;
+};
+
+// The rows as a series in the user's units, with no terms in its trend.
+struct Sorted {
+  Series series;
   // The row of each point, if asked for; empty when they were in order.
   std::vector<std::uint32_t> rows;
+
+  Index row_of(Index point) const { return rows.empty() ? point : rows[point]; }
 };
 
 Frame frame_of(const Rows& rows);
-Sample prepare(const Rows& rows, int degree, bool keep_rows);
+Sorted sort_rows(const Rows& rows, bool keep_rows);
+// Takes the least-squares fit from y, and scales what is left to variance 1.
+Sample standardise(Series series, bool pseudo = false);
+void standardise_as(const Standard& standard, Series& series);
+// Scales::scatter, for lags up to `longest`; x closer than `tie` are the same.
+std::vector<double> scatter_by_lag(const Series& series, double tie,
+                                   Index longest);
 Scales measure(const Series& series);
 
 }  // namespace gpderiv

@@ -2,36 +2,10 @@
 
 namespace gpderiv {
 
-Matrix Trend::at(const Sites& sites) const {
-  const Index inputs = frame.span.size();
-  Matrix result(size(), sites.size());
-  Index term = 0;
-  // u_first u_second, where an index of -1 stands for the factor 1.
-  const auto add_term = [&](Index first, Index second) {
-    auto row = result.row(term++);
-    row.setOnes();
-    for (Index input = 0; input < inputs; ++input) {
-      const int power = (first == input ? 1 : 0) + (second == input ? 1 : 0);
-      const double rate = 1 / frame.span[input];
-      for (Index i = 0; i < sites.size(); ++i) {
-        const int order = sites.order(input, i);
-        const double u = (sites.x(input, i) - frame.centre[input]) * rate;
-        row[i] *= monomial(u, power, order) * monomial(rate, order);
-      }
-    }
-  };
-  if (degree >= 0) add_term(-1, -1);
-  for (Index j = 0; degree >= 1 && j < inputs; ++j) add_term(j, -1);
-  for (Index j = 0; degree >= 2 && j < inputs; ++j) {
-    for (Index k = j; k < inputs; ++k) add_term(j, k);
-  }
-  return result;
-}
-
 Matrix Series::design(Index first, Index count) const {
   Matrix result(count, columns());
   result.rightCols(values.rows()) = values.middleCols(first, count).transpose();
-  if (x.rows() > 1) {
+  if (x.rows() > 1 || trend.size() > trend.monomials()) {
     result.leftCols(trend.size()) =
         trend.at(Sites::values_at(x.middleCols(first, count))).transpose();
     return result;
@@ -44,6 +18,23 @@ Matrix Series::design(Index first, Index count) const {
                     (place - trend.frame.centre[0]) * (1 / trend.frame.span[0]);
   }
   return result;
+}
+
+Series Series::subset(const std::vector<Index>& chosen) const {
+  const auto count = static_cast<Index>(chosen.size());
+  const auto columns_of = [&](const Matrix& all) {
+    Matrix part(all.rows(), count);
+    for (Index k = 0; k < count; ++k) part.col(k) = all.col(chosen[k]);
+    return part;
+  };
+  const auto entries_of = [&](const Vector& all) {
+    Vector part(all.size() > 0 ? count : 0);
+    for (Index k = 0; k < part.size(); ++k) part[k] = all[chosen[k]];
+    return part;
+  };
+  return {columns_of(x),     columns_of(values), entries_of(weight),
+          entries_of(known), entries_of(scale),  trend,
+          standard,          remainder,          folded};
 }
 
 }  // namespace gpderiv

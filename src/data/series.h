@@ -2,30 +2,24 @@
 #ifndef GPDERIV_DATA_SERIES_H_
 #define GPDERIV_DATA_SERIES_H_
 
-#include "kernels/kernel.h"
-#include "support/matrix.h"
+#include <vector>
+
+#include "model/trend.h"
 
 namespace gpderiv {
-
-// The monomials of (x - centre) / span up to a degree; -1 has none.
-struct Trend {
-  int degree = -1;
-  Frame frame;
-
-  Index size() const {
-    const Index inputs = frame.span.size();
-    if (degree < 1) return degree + 1;
-    return degree == 1 ? 1 + inputs : (inputs + 1) * (inputs + 2) / 2;
-  }
-  // A column for each site.
-  Matrix at(const Sites& sites) const;
-};
 
 // What a reduction set aside. It enters the likelihood as white noise would.
 struct Remainder {
   Matrix gram;  // Weighted cross-products of the rows of `values`.
   double rows = 0;
   double log_det = 0;
+};
+
+// The core fits (y - X offset) / unit. Coefficients have a flat prior, so this
+// changes nothing but the rounding errors.
+struct Standard {
+  Vector offset;
+  double unit = 1;
 };
 
 // Point i has white noise of variance known[i] + white / weight[i]. With one
@@ -35,10 +29,12 @@ struct Series {
   Matrix values;  // The adjust columns and then y, by points.
   Vector weight;  // Empty for ones.
   Vector known;   // Empty for zeros.
+  Vector scale;   // Of the noise; empty for ones. `weight` allows for it.
   Trend trend;
+  Standard standard;
   Remainder remainder;
   // The weights hold the whole noise model, so white is 1 and nothing else.
-  bool frozen = false;
+  bool folded = false;
 
   Index size() const { return x.cols(); }
   // Solvers treat the trend, the adjust terms and y alike, in that order.
@@ -46,8 +42,13 @@ struct Series {
   double rows() const { return static_cast<double>(size()) + remainder.rows; }
   double weight_at(Index i) const { return weight.size() > 0 ? weight[i] : 1; }
   double known_at(Index i) const { return known.size() > 0 ? known[i] : 0; }
+  double scale_at(Index i) const { return scale.size() > 0 ? scale[i] : 1; }
+  auto y() { return values.row(values.rows() - 1); }
+  auto y() const { return values.row(values.rows() - 1); }
   // Points by columns.
   Matrix design(Index first, Index count) const;
+  // The chosen points, in that order.
+  Series subset(const std::vector<Index>& chosen) const;
 };
 
 }  // namespace gpderiv

@@ -8,53 +8,18 @@
 namespace gpderiv {
 namespace {
 
+// In log units, along each principal axis.
 constexpr double kLongestStep = 2.5;
 
-// Sets the peak's value and curvature, and returns the gradient. Differences
-// are taken along the last known principal axes, a fiftieth of a standard
-// deviation out, which keeps them accurate on a narrow ridge. Unless `afresh`,
-// the value and those axes are taken to hold, which saves half the points.
-std::optional<Vector> survey(const Objective& objective, bool afresh,
-                             Peak& peak) {
-  const Index k = peak.at.size();
-  const Spectrum axes = spectrum(
-      peak.curvature.size() > 0 ? peak.curvature : Matrix::Identity(k, k) * 4);
-  const Vector steps =
-      (0.02 / axes.values.array().abs().sqrt()).max(1e-4).min(0.04);
-  const Matrix frame = axes.vectors * steps.asDiagonal();
-  Objective::Points points;
-  for (Index i = 0; i < k; ++i) {
-    points.emplace_back(peak.at + frame.col(i));
-    points.emplace_back(peak.at - frame.col(i));
-  }
-  for (Index i = 0; afresh && i < k; ++i) {
-    for (Index j = 0; j < i; ++j) {
-      points.emplace_back(peak.at + frame.col(i) + frame.col(j));
-    }
-  }
-  if (afresh) points.push_back(peak.at);
-  const std::vector<double> values = objective.values_near(peak.at, points);
-  if (afresh) peak.value = values.back();
-  Vector slope(k);
-  Matrix bend = Matrix::Zero(k, k);
-  std::size_t corner = 2 * k;
-  for (Index i = 0; i < k; ++i) {
-    const double ahead = values[2 * i] - peak.value;
-    const double behind = values[2 * i + 1] - peak.value;
-    slope[i] = (ahead - behind) / 2;
-    bend(i, i) = -(ahead + behind);
-    for (Index j = 0; afresh && j < i; ++j) {
-      bend(i, j) = bend(j, i) = ahead + values[2 * j] - values[corner++];
-    }
-  }
-  if (!bend.allFinite()) return {};
-  const Matrix dual = axes.vectors * steps.cwiseInverse().asDiagonal();
-  peak.curvature = outer(times(dual, bend), dual);
-  return times(dual, slope);
-}
+// A place on the way up.
+struct Foothold {
+  Peak peak;
+  Vector gradient;
+  bool measured;  // Whether all of the curvature was measured here.
+};
 
 // The BFGS update, which makes a curvature agree with how far the gradient fell
-// over the last step.
+// over a step.
 void correct(const Vector& step, const Vector& fall, Matrix& curvature) {
   const Vector expected = times(curvature, step);
   if (!(step.dot(fall) > 0 && step.dot(expected) > 0)) return;
@@ -62,22 +27,60 @@ void correct(const Vector& step, const Vector& fall, Matrix& curvature) {
                outer(expected, expected) / step.dot(expected);
 }
 
+// Moves from `from` to `at`. The curvature is measured along `probes` of its
+// principal axes, from the `first` on, by differences of the gradient a
+// hundredth of a standard deviation out; BFGS carries over the rest.
+std::optional<Foothold> survey(const Objective& objective, const Foothold& from,
+                               const Vector& at, Index probes, Index first) {
+  const Index k = at.size();
+  const Spectrum axes = spectrum(from.peak.curvature);
+  const Vector steps =
+      (0.01 / axes.values.array().abs().sqrt()).max(1e-5).min(0.01);
+  const auto axis = [&](Index probe) { return (first + probe) % k; };
+  Objective::Points points{at};
+  for (Index j = 0; j < probes; ++j) {
+    points.emplace_back(at + steps[axis(j)] * axes.vectors.col(axis(j)));
+  }
+  const std::vector<Slope> slopes = objective.slopes(points);
+  Foothold result{{at, slopes[0].value, from.peak.curvature},
+                  slopes[0].gradient,
+                  probes == k};
+  Matrix& curvature = result.peak.curvature;
+  if (from.gradient.size() > 0) {
+    correct(at - from.peak.at, from.gradient - result.gradient, curvature);
+  }
+  Matrix bend = times(axes.vectors.transpose(), times(curvature, axes.vectors));
+  for (Index j = 0; j < probes; ++j) {
+    Vector fall = times(axes.vectors.transpose(),
+                        result.gradient - slopes[j + 1].gradient) /
+                  steps[axis(j)];
+    for (Index i = 0; i < j; ++i) {
+      fall[axis(i)] = (fall[axis(i)] + bend(axis(i), axis(j))) / 2;
+    }
+    bend.col(axis(j)) = fall;
+    bend.row(axis(j)) = fall.transpose();
+  }
+  curvature = outer(times(axes.vectors, bend), axes.vectors);
+  if (!curvature.allFinite() || !result.gradient.allFinite()) return {};
+  return result;
+}
+
 // The Newton step, uphill and of bounded length along each principal axis.
 // Coordinates that press against a limit stay there.
-Point newton_step(const Objective& objective, const Peak& peak,
-                  Vector gradient) {
-  Matrix curvature = peak.curvature;
+Vector newton_step(const Objective& objective, const Foothold& here) {
+  Matrix curvature = here.peak.curvature;
+  Vector gradient = here.gradient;
   for (Index k = 0; !objective.bayes() && k < gradient.size(); ++k) {
     const Space::Axis& axis = objective.space().axes()[k];
-    if (gradient[k] < 0 ? peak.at[k] > axis.lower : peak.at[k] < axis.upper)
-      continue;
+    const double at = here.peak.at[k];
+    if (gradient[k] < 0 ? at > axis.lower : at < axis.upper) continue;
     gradient[k] = 0;
     curvature.row(k).setZero();
     curvature.col(k).setZero();
     curvature(k, k) = 1;
   }
   const Spectrum axes = spectrum(curvature);
-  Point step = Point::Zero(gradient.size());
+  Vector step = Vector::Zero(gradient.size());
   for (Index k = 0; k < gradient.size(); ++k) {
     const double slope = axes.vectors.col(k).dot(gradient);
     const double bend = std::max(
@@ -87,75 +90,80 @@ Point newton_step(const Objective& objective, const Peak& peak,
   return step;
 }
 
-Point within(const Objective& objective, const Point& at) {
+Vector within(const Objective& objective, const Vector& at) {
   return objective.bayes() ? at : objective.space().clamp(at);
 }
 
-// Tries as many lengths at once as cost nothing more, until one gains.
-void search_line(const Objective& objective, const Point& step, Peak& peak) {
-  constexpr std::array<double, 8> kLengths{2.2,  1,     0.45,  0.15,
-                                           0.05, 0.015, 0.004, 0.001};
+// Tries as many shorter steps at once as cost nothing more, until one gains.
+std::optional<Peak> backtrack(const Objective& objective, const Peak& from,
+                              const Vector& step) {
+  constexpr std::array<double, 8> kLengths{0.6,  0.35,  0.2,   0.1,
+                                           0.04, 0.012, 0.004, 0.001};
   const std::size_t width = objective.width();
   for (std::size_t first = width > 1 ? 0 : 1; first < kLengths.size();
-       first += width) {
+       first += std::max<std::size_t>(width, 2)) {
     Objective::Points points;
     for (std::size_t i = first; i < first + width; ++i) {
-      points.push_back(within(objective, peak.at + kLengths[i] * step));
+      points.push_back(within(objective, from.at + kLengths[i] * step));
     }
     const std::vector<double> values = objective.values(points);
     const auto best = std::max_element(values.begin(), values.end());
-    if (*best > peak.value) {
-      peak.value = *best;
-      peak.at = points[best - values.begin()];
-      return;
+    if (*best > from.value) {
+      return Peak{points[best - values.begin()], *best, from.curvature};
     }
   }
+  return {};
 }
 
 }  // namespace
 
-Peak climb(const Objective& objective, Peak start, double tolerance,
-           double least_useful) {
-  constexpr int kMostSteps = 80;
+std::optional<Peak> climb(const Objective& objective, const Peak& start,
+                          double tolerance, const Abandon& abandon) {
+  constexpr int kMostSteps = 100;
+  // The quadratic model is trusted to finish a step of up to this length.
   constexpr double kTrustedStep = 0.4;
-  Peak peak = std::move(start);
-  bool afresh = true;
-  Peak last;
-  Vector last_gradient;
-  // Each step on a surface costs a dense inverse.
-  if (objective.expands()) tolerance = std::max(tolerance, 1e-4);
-  for (int steps = 0; steps < kMostSteps && peak.at.size() > 0; ++steps) {
-    const std::optional<Vector> gradient =
-        survey(objective, afresh || objective.expands(), peak);
-    if (!gradient) break;
-    if (steps > 0 && objective.expands()) {
-      const Vector moved = peak.at - last.at;
-      if (moved.norm() < kTrustedStep) peak.curvature = last.curvature;
-      correct(moved, last_gradient - *gradient, peak.curvature);
+  const Index k = start.at.size();
+  if (k == 0) return Peak{start.at, objective.values({start.at})[0]};
+  const Index spare = std::min(static_cast<Index>(objective.width()) - 1, k);
+  const bool informed = start.curvature.size() > 0;
+  Foothold here{start, Vector(), false};
+  if (!informed) here.peak.curvature = Matrix::Identity(k, k);
+  const auto move_to = [&](const Vector& at, Index probes, Index first) {
+    std::optional<Foothold> next = survey(objective, here, at, probes, first);
+    if (!next || (at != here.peak.at && next->peak.value <= here.peak.value)) {
+      return false;
     }
-    last = peak;
-    last_gradient = *gradient;
-    const Point step = newton_step(objective, peak, *gradient);
-    const double gain = gradient->dot(step) / 2;
-    if (steps > 0 && peak.value + 5 * gain < least_useful) break;
+    here = std::move(*next);
+    return true;
+  };
+  if (!move_to(start.at, informed ? spare : k, 0)) return start;
+  for (Index steps = 1; steps < kMostSteps; ++steps) {
+    const Vector step = newton_step(objective, here);
+    const double gain = here.gradient.dot(step) / 2;
+    if (steps > 1 && abandon && abandon(here.peak, gain)) return {};
+    const double before = here.peak.value;
     if (gain < tolerance) {
-      const Point end = peak.at + step;
-      if (step.norm() < kTrustedStep && within(objective, end) == end) {
-        peak.at = end;
-        peak.value += gain;
+      if (objective.bayes() && !here.measured && move_to(here.peak.at, k, 0)) {
+        continue;
       }
-      // The quadrature is laid out by the curvature, all of which must be new.
-      if (afresh || !objective.bayes()) break;
-      afresh = true;
-      continue;
+      const Vector end = here.peak.at + step;
+      if (step.norm() < kTrustedStep && within(objective, end) == end) {
+        return Peak{end, before + gain, here.peak.curvature};
+      }
+      break;
     }
-    const double before = peak.value;
-    search_line(objective, step, peak);
-    const double gained = peak.value - before;
-    if (afresh && gained < tolerance / 100) break;
-    afresh = step.norm() > kTrustedStep || std::abs(gained - gain) > gain / 4;
+    if (!move_to(within(objective, here.peak.at + step), spare,
+                 steps * spare)) {
+      const std::optional<Peak> nearer = backtrack(objective, here.peak, step);
+      if (nearer && !move_to(nearer->at, spare, steps * spare)) return nearer;
+    }
+    // A stall may come from a stale curvature, and otherwise ends the climb.
+    if (here.peak.value - before < tolerance / 100 &&
+        (here.measured || !move_to(here.peak.at, k, 0))) {
+      break;
+    }
   }
-  return peak;
+  return here.peak;
 }
 
 }  // namespace gpderiv

@@ -1,24 +1,28 @@
-// Newton's method, written here because it asks for its points in batches that
-// fill the solver's lanes, and ends with the curvature that quadrature needs.
+// Newton's method, written here because it fills the solver's spare lanes with
+// probes of the curvature, and ends with the curvature that quadrature needs.
 #ifndef GPDERIV_INFERENCE_CLIMB_H_
 #define GPDERIV_INFERENCE_CLIMB_H_
+
+#include <functional>
 
 #include "inference/objective.h"
 
 namespace gpderiv {
 
 struct Peak {
-  Point at;
+  Vector at;
   double value = -kInfinity;
-  Matrix curvature;  // Minus the Hessian; empty if not yet known.
+  Matrix curvature = {};  // Minus the Hessian; empty if not yet known.
 };
 
 inline bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }
 
-// Climbs until a step would gain less than `tolerance`, or the value
-// `least_useful` is plainly out of reach.
-Peak climb(const Objective& objective, Peak start, double tolerance,
-           double least_useful = -kInfinity);
+// Whether to abandon a climb at a place, given the gain that it expects.
+using Abandon = std::function<bool(const Peak&, double)>;
+
+// Climbs until a step would gain less than `tolerance`; empty if abandoned.
+std::optional<Peak> climb(const Objective& objective, const Peak& start,
+                          double tolerance, const Abandon& abandon = {});
 
 }  // namespace gpderiv
 

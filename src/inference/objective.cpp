@@ -1,9 +1,11 @@
+// With p columns X and residual sum of squares rss, minus twice the restricted
+// log-likelihood is, but for a constant,
+//   log|V| + log|X'V^-1 X| + rss,
+// and if V's scale is free, (n - p) log(rss) takes the place of rss.
 #include "inference/objective.h"
 
 #include <cmath>
 
-#include "inference/priors.h"
-#include "solvers/cholesky/slope.h"
 #include "support/algebra.h"
 
 namespace gpderiv {
@@ -14,58 +16,96 @@ double softplus(double t) {
          (std::abs(t) < 37 ? std::log1p(std::exp(-std::abs(t))) : 0);
 }
 
-void scale_noise(double factor, Noise& noise) {
-  noise.white *= factor;
-  for (double& variance : noise.variance) variance *= factor;
+// log(a / b) for close values; zero if they are equal, infinite or missing.
+double log_change(double a, double b) {
+  return a < b || a > b ? 2 * (a - b) / (a + b) : 0;
+}
+
+// What the gradient's function gains from `b` to a nearby `a`.
+double change(const Gradient& gradient, const Hyper& a, const Hyper& b) {
+  double sum = gradient.log_variance * log_change(a.variance, b.variance) +
+               gradient.white * (a.noise.white - b.noise.white);
+  for (Index j = 0; j < a.lengthscale.size(); ++j) {
+    sum += gradient.log_lengthscale[j] *
+           log_change(a.lengthscale[j], b.lengthscale[j]);
+  }
+  for (int k = 0; k < a.noise.count; ++k) {
+    const Block& to = a.noise.blocks[k];
+    const Block& from = b.noise.blocks[k];
+    const Gradient::OfBlock& slope = gradient.blocks[k];
+    sum += slope.log_variance * log_change(to.variance, from.variance) +
+           slope.log_timescale * log_change(to.timescale, from.timescale) +
+           slope.log_period * log_change(to.period, from.period);
+  }
+  return sum;
 }
 
 }  // namespace
 
 Objective::Objective(const Context& context, const Engine& engine,
-                     const Space& space, const Series& series, bool bayes,
-                     double absorbed)
+                     const Space& space, const Series& series, bool bayes)
     : context_(context),
       engine_(engine),
       space_(space),
       series_(series),
       bayes_(bayes),
-      absorbed_(absorbed),
-      dof_(series.rows() - static_cast<double>(series.columns() - 1) -
-           absorbed) {
+      dof_(series.rows() - static_cast<double>(series.columns() - 1)) {
   const double half = dof_ / 2;
   if (bayes && space.scale_free()) {
     scale_volume_ = std::lgamma(half) - half * std::log(half) + half;
   }
 }
 
-Point Objective::fold(const Point& at) const {
-  Point folded = at;
-  for (Index k = 0; bayes_ && k < at.size(); ++k) {
+Vector Objective::squeeze(const Vector& at) const {
+  Vector inside = at;
+  for (Index k = 0; bayes_ && k < space_.plain_size(); ++k) {
     const Space::Axis& axis = space_.axes()[k];
-    folded[k] += softplus(axis.lower - at[k]) - softplus(at[k] - axis.upper);
+    inside[k] += softplus(axis.lower - at[k]) - softplus(at[k] - axis.upper);
   }
-  return folded;
+  return inside;
 }
 
-Evaluation Objective::prepare(const Point& at) const {
+// With the log of the slope of squeeze().
+double Objective::log_prior(const Vector& at, const Setting& setting) const {
+  if (!bayes_) return 0;
+  double sum = scale_volume_ + space_.log_prior(setting);
+  for (Index k = 0; k < space_.plain_size(); ++k) {
+    const Space::Axis& axis = space_.axes()[k];
+    sum += std::log(-std::expm1(axis.lower - axis.upper)) -
+           softplus(axis.lower - at[k]) - softplus(at[k] - axis.upper);
+  }
+  return sum;
+}
+
+Evaluation Objective::prepare(const Vector& at) const {
   Evaluation evaluation;
-  evaluation.setting = space_.setting(fold(at));
+  evaluation.setting = space_.setting(squeeze(at));
   evaluation.jitter = space_.jitter(evaluation.setting);
   evaluation.hyper = space_.hyper(evaluation.setting);
-  evaluation.noise = evaluation.hyper.noise;
-  if (series_.frozen) evaluation.hyper.noise = Noise{1, 0, {}, {}};
   return evaluation;
+}
+
+Batch Objective::batch_of(const std::vector<Evaluation>& evaluations) const {
+  Batch batch;
+  batch.reserve(evaluations.size());
+  for (const Evaluation& each : evaluations) {
+    batch.push_back(as_solved(each.hyper, series_));
+  }
+  return batch;
 }
 
 void Objective::solve(std::vector<Evaluation>& evaluations,
                       bool coefficients) const {
-  Batch batch;
-  batch.reserve(evaluations.size());
-  for (const Evaluation& each : evaluations) batch.push_back(each.hyper);
-  std::vector<Whitened> whitened = engine_.solver->whiten(series_, batch);
-  for (std::size_t i = 0; i < batch.size(); ++i) {
+  std::vector<Whitened> whitened =
+      engine_.solver->whiten(series_, batch_of(evaluations));
+  for (std::size_t i = 0; i < whitened.size(); ++i) {
     regress(whitened[i], coefficients, evaluations[i]);
   }
+}
+
+double Objective::rounding(const Setting& setting) const {
+  const double noise = setting.noise.sigma2 + context_.scales.known;
+  return context_.rounding / (noise > 0 ? noise : setting.variance);
 }
 
 // The Cholesky factor of Z'V^-1 Z holds log|X'V^-1 X|, the coefficients and, in
@@ -77,25 +117,19 @@ void Objective::regress(Whitened& whitened, bool coefficients,
   Matrix& gram = whitened.gram;
   const Index p = gram.rows() - 1;
   const Remainder& remainder = series_.remainder;
-  const double white = evaluation.hyper.noise.white;
+  const double white = series_.folded ? 1 : evaluation.hyper.noise.white;
   double log_det = whitened.log_det + remainder.log_det;
-  if (remainder.rows > 0 || series_.frozen) {
+  if (remainder.rows > 0 || series_.folded) {
     const Index rows = remainder.gram.rows();
     gram.bottomRightCorner(rows, rows) += remainder.gram / white;
     log_det += remainder.rows * std::log(white);
   }
-  // Each absorbed term is as precise as a constant is, point for point.
-  if (absorbed_ > 0)
-    log_det += absorbed_ * std::log(gram(0, 0) / series_.rows());
-
-  const double noise = evaluation.setting.sigma2 + context_.scales.known;
   const double yy = gram(p, p);
   gram(p, p) = 2 * yy + 1;  // Factorises even when the fit is perfect.
   if (!factorise(gram)) return;
   evaluation.rss =
       std::max(yy - gram.row(p).head(p).squaredNorm(), 16 * kEpsilon * yy) +
-      context_.sample.rounding /
-          (noise > 0 ? noise : evaluation.setting.variance);
+      rounding(evaluation.setting);
   evaluation.log_det =
       log_det + 2 * gram.diagonal().head(p).array().log().sum();
   if (!coefficients) return;
@@ -104,21 +138,13 @@ void Objective::regress(Whitened& whitened, bool coefficients,
       times(evaluation.root, gram.row(p).head(p).transpose());
 }
 
-void Objective::score(const Point& at, Evaluation& evaluation) const {
+void Objective::score(const Vector& at, Evaluation& evaluation) const {
   const double misfit = space_.scale_free()
                             ? dof_ * (1 + std::log(evaluation.rss / dof_))
                             : evaluation.rss;
   const double log_likelihood =
       -(dof_ * kLogTwoPi + evaluation.log_det + misfit) / 2;
-  double value = log_likelihood;
-  if (bayes_) {
-    value += scale_volume_ + log_prior(context_, space_, evaluation.setting);
-    for (Index k = 0; k < at.size(); ++k) {  // The log of the fold's slope.
-      const Space::Axis& axis = space_.axes()[k];
-      value += std::log(-std::expm1(axis.lower - axis.upper)) -
-               softplus(axis.lower - at[k]) - softplus(at[k] - axis.upper);
-    }
-  }
+  const double value = log_likelihood + log_prior(at, evaluation.setting);
   if (!std::isfinite(value)) return;
   evaluation.log_likelihood = log_likelihood;
   evaluation.value = value;
@@ -128,11 +154,10 @@ void Objective::rescale(Evaluation& evaluation) const {
   if (!space_.scale_free()) return;
   const double scale = evaluation.rss / dof_;
   evaluation.setting.variance *= scale;
-  evaluation.setting.sigma2 *= scale;
+  evaluation.setting.noise.sigma2 *= scale;
   evaluation.hyper.variance *= scale;
+  evaluation.hyper.noise.rescale(scale);
   evaluation.jitter *= scale;
-  scale_noise(scale, evaluation.hyper.noise);
-  scale_noise(scale, evaluation.noise);
   evaluation.root *= std::sqrt(scale);
 }
 
@@ -140,17 +165,19 @@ std::vector<Evaluation> Objective::run(const Points& points,
                                        bool coefficients) const {
   std::vector<Evaluation> evaluations;
   evaluations.reserve(points.size());
-  for (const Point& at : points) evaluations.push_back(prepare(at));
+  for (const Vector& at : points) evaluations.push_back(prepare(at));
   solve(evaluations, coefficients);
-  for (std::size_t i = 0; i < points.size(); ++i)
+  for (std::size_t i = 0; i < points.size(); ++i) {
     score(points[i], evaluations[i]);
+  }
   return evaluations;
 }
 
 std::vector<double> Objective::values(const Points& points) const {
   std::vector<double> result;
-  for (const Evaluation& each : run(points, false))
+  for (const Evaluation& each : run(points, false)) {
     result.push_back(each.value);
+  }
   return result;
 }
 
@@ -160,32 +187,90 @@ std::vector<Evaluation> Objective::evaluate(const Points& points) const {
   return evaluations;
 }
 
-std::vector<double> Objective::values_near(const Point& middle,
-                                           const Points& points) const {
-  using cholesky::Slope;
-  if (!expands()) return values(points);
-  const Evaluation centre = run({middle}, true).front();
-  if (centre.value == -kInfinity || centre.hyper.noise.white == 0) {
-    return values(points);
+// The derivative of the deviance in rss.
+double Objective::misfit_slope(const Evaluation& evaluation) const {
+  return space_.scale_free() ? dof_ / evaluation.rss : 1;
+}
+
+// The deviance changes as log|V| + tr(C' Z'V^-1 Z C) does, where C has the root
+// of (X'V^-1 X)^-1 and then the weights that turn Z into residuals.
+Matrix Objective::contrasts(const Evaluation& evaluation) const {
+  const Index p = series_.columns() - 1;
+  Matrix result = Matrix::Zero(p + 1, p + 1);
+  if (evaluation.value == -kInfinity) return result;
+  result.topLeftCorner(p, p) = evaluation.root;
+  result.col(p) << -evaluation.coefficients, 1;
+  result.col(p) *= std::sqrt(misfit_slope(evaluation));
+  return result;
+}
+
+// From the solver's gradient to the objective's. The map from a point to its
+// hyperparameters and prior costs next to nothing, so it is differenced, and no
+// term needs derivatives of its own.
+Vector Objective::chain(const Vector& at, const Evaluation& evaluation,
+                        Gradient gradient) const {
+  constexpr double kStep = 1e-5;
+  const Remainder& remainder = series_.remainder;
+  if (remainder.rows > 0 && !series_.folded) {
+    const double white = evaluation.hyper.noise.white;
+    const Matrix weights =
+        contrasts(evaluation).bottomRows(remainder.gram.rows());
+    const double lost =
+        weights.cwiseProduct(times(remainder.gram, weights)).sum();
+    gradient.white += (remainder.rows - lost / white) / white;
   }
-  const Slope slope(*engine_.kernel, series_, centre.hyper, centre.root,
-                    centre.coefficients);
-  std::vector<double> result;
-  for (const Point& at : points) {
-    Evaluation near = prepare(at);
-    const Vector step =
-        Slope::coordinates(near.hyper) - Slope::coordinates(centre.hyper);
-    near.log_det = centre.log_det + slope.log_det.dot(step);
-    near.rss = centre.rss + slope.rss.dot(step) +
-               step.dot(slope.curvature.lazyProduct(step)) / 2;
-    score(at, near);
-    result.push_back(near.value);
+  Vector result(at.size());
+  Vector moved = at;
+  const auto visit = [&](Index k, double step, double& rest) {
+    moved[k] = at[k] + step;
+    const Setting setting = space_.setting(squeeze(moved));
+    rest = log_prior(moved, setting) - scale_volume_ -
+           misfit_slope(evaluation) * rounding(setting) / 2;
+    moved[k] = at[k];
+    return as_solved(space_.unwarped(setting), series_);
+  };
+  if (const std::optional<WarpPrior>& prior = space_.warp()) {
+    const Vector speeds =
+        evaluation.hyper.warp->pull_back(series_.x.data(), gradient.places);
+    const Vector& z = evaluation.setting.warp;
+    result.tail(z.size()) =
+        -z - prior->basis.transpose().lazyProduct(speeds) / 2;
+  }
+  for (Index k = 0; k < space_.plain_size(); ++k) {
+    double above = 0;
+    double below = 0;
+    const double deviance =
+        change(gradient, visit(k, kStep, above), visit(k, -kStep, below));
+    result[k] = (above - below - deviance / 2) / (2 * kStep);
+  }
+  return result;
+}
+
+std::vector<Slope> Objective::slopes(const Points& points, bool by_row) const {
+  std::vector<Evaluation> evaluations;
+  for (const Vector& at : points) evaluations.push_back(prepare(at));
+  std::vector<Gradient> gradients = engine_.solver->gradient(
+      series_, batch_of(evaluations),
+      [&](std::size_t i, Whitened& whitened) {
+        regress(whitened, true, evaluations[i]);
+        score(points[i], evaluations[i]);
+        return contrasts(evaluations[i]);
+      },
+      by_row || space_.warp());
+  std::vector<Slope> result;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double value = evaluations[i].value;
+    result.push_back({value,
+                      value > -kInfinity
+                          ? chain(points[i], evaluations[i], gradients[i])
+                          : Vector::Constant(points[i].size(), kMissing),
+                      std::move(gradients[i])});
   }
   return result;
 }
 
 // The degrees of freedom are tr(P K) = d log_det / d log variance.
-std::pair<Evaluation, double> Objective::describe(const Point& at) const {
+std::pair<Evaluation, double> Objective::describe(const Vector& at) const {
   constexpr double kStep = 0.01;
   std::vector<Evaluation> pair(2, prepare(at));
   pair[1].hyper.variance *= std::exp(-kStep);

@@ -15,8 +15,43 @@ namespace {
 // No prior is flatter than this, so less curvature is an artefact.
 constexpr double kLeastCurvature = 0.02;
 
-// A lower triangular root of the covariance, so that the first axis follows the
-// ridge along which the length-scale varies.
+// covariance_root() for some axes, with the others held at the peak.
+Matrix conditional_root(const Peak& peak, const std::vector<Index>& axes) {
+  const auto k = static_cast<Index>(axes.size());
+  if (k == 0 || k == peak.at.size() || peak.curvature.size() == 0)
+    return covariance_root(peak).leftCols(k);
+  Matrix chosen = Matrix::Zero(peak.at.size(), k);
+  for (Index j = 0; j < k; ++j) chosen(axes[j], j) = 1;
+  const Matrix curvature =
+      times(chosen.transpose(), times(peak.curvature, chosen));
+  return times(chosen,
+               covariance_root({Vector::Zero(k), peak.value, curvature}));
+}
+
+// Corners of the cube, by runs of a two-level design of resolution IV.
+std::vector<Vector> corners(Index k) {
+  const auto odd = [](unsigned bits) {
+    return std::bitset<8>(bits).count() % 2 == 1;
+  };
+  std::vector<unsigned> factors;
+  for (unsigned bits = 1; static_cast<Index>(factors.size()) < k; ++bits) {
+    if (odd(bits)) factors.push_back(bits);
+  }
+  std::vector<Vector> runs;
+  if (k < 2) return runs;
+  const unsigned count = 2U << std::ilogb(factors.back());
+  for (unsigned run = 0; run < count; ++run) {
+    runs.emplace_back(k);
+    for (Index i = 0; i < k; ++i)
+      runs.back()[i] = odd(run & factors[i]) ? -1 : 1;
+  }
+  return runs;
+}
+
+}  // namespace
+
+// Being triangular, its first column follows the ridge along which the
+// length-scale varies.
 Matrix covariance_root(const Peak& peak) {
   const Index k = peak.at.size();
   if (peak.curvature.size() == 0) return Matrix::Identity(k, k) / 10;
@@ -30,42 +65,20 @@ Matrix covariance_root(const Peak& peak) {
   return root;
 }
 
-// The same for some axes, with the others held at the peak.
-Matrix conditional_root(const Peak& peak, const std::vector<Index>& axes) {
-  const auto k = static_cast<Index>(axes.size());
-  if (k == peak.at.size() || peak.curvature.size() == 0)
-    return covariance_root(peak).leftCols(k);
-  Matrix chosen = Matrix::Zero(peak.at.size(), k);
-  for (Index j = 0; j < k; ++j) chosen(axes[j], j) = 1;
-  const Matrix curvature =
-      times(chosen.transpose(), times(peak.curvature, chosen));
-  return times(chosen,
-               covariance_root({Point::Zero(k), peak.value, curvature}));
+std::vector<Index> uncertain_axes(const Space& space, const Peak& peak,
+                                  bool hold_noise) {
+  std::vector<Index> axes;
+  for (Index k = 0; k < space.size(); ++k) {
+    if (!hold_noise || !space.axes()[k].of_noise) axes.push_back(k);
+  }
+  if (!axes.empty() &&
+      conditional_root(peak, axes).rowwise().norm().maxCoeff() < kWellKnown) {
+    axes.clear();
+  }
+  return axes;
 }
 
-// Corners of the cube, by runs of a two-level design of resolution IV.
-std::vector<Point> corners(Index k) {
-  const auto odd = [](unsigned bits) {
-    return std::bitset<8>(bits).count() % 2 == 1;
-  };
-  std::vector<unsigned> factors;
-  for (unsigned bits = 1; static_cast<Index>(factors.size()) < k; ++bits) {
-    if (odd(bits)) factors.push_back(bits);
-  }
-  std::vector<Point> runs;
-  if (k < 2) return runs;
-  const unsigned count = 2U << std::ilogb(factors.back());
-  for (unsigned run = 0; run < count; ++run) {
-    runs.emplace_back(k);
-    for (Index i = 0; i < k; ++i)
-      runs.back()[i] = odd(run & factors[i]) ? -1 : 1;
-  }
-  return runs;
-}
-
-}  // namespace
-
-double log_sum(double log_a, double log_b) {
+double log_add(double log_a, double log_b) {
   const double top = std::max(log_a, log_b);
   if (top == -kInfinity) return top;
   return top + std::log1p(std::exp(std::min(log_a, log_b) - top));
@@ -76,9 +89,45 @@ double laplace(const Peak& peak) {
          covariance_root(peak).diagonal().array().log().sum();
 }
 
-double distance(const Peak& peak, const Point& at) {
+double distance(const Peak& peak, const Vector& at) {
   return times(inverse_root(covariance_root(peak)).transpose(), at - peak.at)
       .norm();
+}
+
+// Opposite pairs along rows of a cosine transform, which mix all the axes
+// evenly. A node where the posterior has fallen further than a normal law's is
+// drawn in.
+std::vector<Node> sample_about(const Objective& objective, const Peak& peak) {
+  constexpr Index kPairs = 12;
+  const Index k = peak.at.size();
+  const auto dimension = static_cast<double>(k);
+  const Matrix root = covariance_root(peak);
+  Objective::Points points;
+  for (Index pair = 0; pair < kPairs; ++pair) {
+    const Vector z = Vector::NullaryExpr(k, [&](Index j) {
+      const auto phase = static_cast<double>((2 * pair + 1) * (2 * j + 1));
+      return std::sqrt(2.0) *
+             std::cos(kPi * phase / (4 * kPairs) +
+                      kGolden * square(static_cast<double>(j)));
+    });
+    points.emplace_back(peak.at + root.lazyProduct(z));
+    points.emplace_back(peak.at - root.lazyProduct(z));
+  }
+  const std::vector<double> values = objective.values(points);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double fall = std::max(peak.value - values[i], 1e-9);
+    points[i] = peak.at +
+                std::clamp(std::pow(dimension / (2 * fall), KNOB("PULL", 0.4)),
+                           0.2, 1.0) *
+                    (points[i] - peak.at);
+  }
+  std::vector<Node> nodes;
+  const double log_weight = laplace(peak) - std::log(2.0 * kPairs);
+  for (Evaluation& evaluation : objective.evaluate(points)) {
+    const bool sound = evaluation.value > -kInfinity;
+    nodes.push_back({std::move(evaluation), sound ? log_weight : -kInfinity});
+  }
+  return nodes;
 }
 
 std::vector<Node> integrate(const Objective& objective, const Peak& peak,
@@ -88,11 +137,11 @@ std::vector<Node> integrate(const Objective& objective, const Peak& peak,
   const double radius = std::sqrt(dimension + 2);
   const Matrix root = conditional_root(peak, axes);
 
-  std::vector<Point> design{Point::Zero(k)};
+  std::vector<Vector> design{Vector::Zero(k)};
   std::vector<double> weights{2 / (dimension + 2)};
   Objective::Points points;
   for (Index i = 0; i < 2 * k; ++i) {
-    design.emplace_back(Point::Unit(k, i / 2) *
+    design.emplace_back(Vector::Unit(k, i / 2) *
                         (i % 2 == 0 ? radius : -radius));
     weights.push_back((k == 1 ? 1.5 : 1) / square(dimension + 2));
     points.emplace_back(peak.at + root.lazyProduct(design.back()));
@@ -102,8 +151,8 @@ std::vector<Node> integrate(const Objective& objective, const Peak& peak,
     each = radius / std::sqrt(2 * std::max(peak.value - each, 1e-9));
     each = std::clamp(each, 0.3, 2.5);
   }
-  const std::vector<Point> runs = corners(k);
-  for (const Point& run : runs) {
+  const std::vector<Vector> runs = corners(k);
+  for (const Vector& run : runs) {
     design.emplace_back(run * (radius / std::sqrt(dimension)));
     weights.push_back(square(dimension / (dimension + 2)) /
                       static_cast<double>(runs.size()));
@@ -111,7 +160,7 @@ std::vector<Node> integrate(const Objective& objective, const Peak& peak,
 
   points.clear();
   for (std::size_t node = 0; node < design.size(); ++node) {
-    Point z = design[node];
+    Vector z = design[node];
     weights[node] *= std::exp(z.squaredNorm() / 2);
     for (Index i = 0; i < k; ++i) {
       const double up = stretch[2 * i];

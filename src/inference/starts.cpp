@@ -5,94 +5,125 @@
 namespace gpderiv {
 namespace {
 
-constexpr double kTotal = Scales::kTotal;
+// The best point for each guess at the noise, row by row.
+using Scan = std::vector<std::vector<Peak>>;
 
-}  // namespace
+// The length-scales, over the extent, and the variances of each row.
+struct Row {
+  double length;
+  std::vector<double> variances;
+};
 
-std::vector<Setting> noise_guesses(const Scales& scales, NoiseKind kind) {
-  const double rough = std::max(scales.rough - scales.known, scales.rough / 10);
-  const auto guess = [&](double sigma2, double share, double memory) {
-    return Setting{1, std::min(sigma2, 2 * kTotal), Point(), share, memory};
-  };
-  if (kind == NoiseKind::kLongMemory) {
-    return {guess(1.5 * rough, 0.6, 0.2), guess(4 * rough, 0.9, 0.35)};
-  }
-  if (kind != NoiseKind::kAr1) return {guess(rough, 0, 0)};
-  const double all = std::clamp(1 - rough / kTotal, 0.1, 0.999);
-  return {guess(1.2 * rough, 0.4, scales.spacing),
-          guess(2.5 * rough, 0.9, 2 * scales.spacing),
-          guess(6 * rough, 0.9, 8 * scales.spacing),
-          guess(kTotal, all, std::sqrt(scales.spacing * scales.extent[0]))};
-}
-
-// Neighbouring rows fix the white part, and the correlated part's variance over
-// its time scale, whatever slow signal the noise has swallowed.
-std::vector<Setting> noise_variants(const Scales& scales, NoiseKind kind,
-                                    const Setting& fitted) {
-  std::vector<Setting> variants{fitted};
-  while (kind == NoiseKind::kAr1 && variants.size() < 4 &&
-         variants.back().memory > 4 * scales.spacing) {
-    Setting next = variants.back();
-    const double correlated = next.sigma2 * next.share / 4;
-    next.sigma2 = next.sigma2 * (1 - next.share) + correlated;
-    next.share = correlated / next.sigma2;
-    next.memory /= 4;
-    variants.push_back(next);
-  }
-  return variants;
-}
-
-std::vector<ScanRow> scan_rows(const Context& context, const Space& space,
-                               const std::vector<Setting>& noises,
-                               double spacing) {
-  const Scales& scales = context.scales;
-  std::vector<ScanRow> rows;
-  const auto add_row = [&](double length,
-                           const std::vector<double>& variances) {
-    ScanRow row;
-    for (std::size_t noise = 0; noise < noises.size(); ++noise) {
-      Setting setting = noises[noise];
-      setting.lengthscale = length * scales.extent;
-      for (const double variance : variances) {
-        setting.variance = variance / space.amplitude();
-        const Point at = space.point(setting);
-        if (std::count(row.points.begin(), row.points.end(), at) > 0) continue;
-        row.points.push_back(at);
-        row.noises.push_back(noise);
-      }
-    }
-    if (rows.empty() || row.points != rows.back().points) rows.push_back(row);
-  };
-  if (!space.has(Space::Role::kLength)) {
+std::vector<Row> plan_rows(const Scales& scales, const Space& space,
+                           const ScanPlan& plan) {
+  std::vector<Row> rows;
+  if (!space.has_lengthscale()) {
     // The variance alone then sets how rough f is, over a far wider range.
-    const int most = 6 + static_cast<int>(1.5 * std::log10(context.rows));
-    for (int k = -3; k <= most; ++k) add_row(1, {kTotal * std::pow(20.0, k)});
+    const int most = 6 + static_cast<int>(1.5 * std::log10(scales.rows));
+    for (int k = -3; k <= most; ++k) rows.push_back({1, {std::pow(20.0, k)}});
     return rows;
   }
-  const auto inputs = static_cast<double>(scales.extent.size());
-  const double shortest = inputs > 1 ? std::pow(context.rows, -1 / inputs)
-                                     : spacing / scales.extent[0];
+  // As many variances as fill the lanes.
   const std::vector<double> variances =
-      noises.size() > 1 ? std::vector<double>{0.1 * kTotal, 3 * kTotal}
-                        : std::vector<double>{0.02 * kTotal, 0.3 * kTotal,
-                                              4 * kTotal, 100 * kTotal};
-  for (int k = 0; k < 3 || 1.5 * std::pow(3.0, -k) > shortest; ++k) {
-    add_row(1.5 * std::pow(3.0, -k), variances);
+      plan.noises.size() == 1   ? std::vector<double>{0.02, 0.3, 4, 100}
+      : plan.noises.size() == 2 ? std::vector<double>{0.1, 3}
+                                : std::vector<double>{0.7};
+  const auto inputs = static_cast<double>(scales.extent.size());
+  const double shortest = inputs > 1 ? std::pow(scales.rows, -1 / inputs)
+                                     : plan.spacing / scales.extent[0];
+  for (double length = 4.5 / plan.stride; length > std::min(shortest, 0.1);
+       length /= plan.stride) {
+    rows.push_back({length, variances});
   }
   return rows;
 }
 
+// Each guess at the noise has its own maxima along the rows, since noise that
+// swallows f would hide the others'. Those in neighbouring rows are one hill.
+std::vector<Peak> hills(const Scan& scan) {
+  std::vector<std::pair<std::size_t, Peak>> maxima;
+  for (std::size_t i = 0; i < scan.size(); ++i) {
+    for (std::size_t noise = 0; noise < scan[i].size(); ++noise) {
+      const Peak& here = scan[i][noise];
+      if ((i == 0 || higher(here, scan[i - 1][noise])) &&
+          (i + 1 == scan.size() || !higher(scan[i + 1][noise], here))) {
+        maxima.emplace_back(i, here);
+      }
+    }
+  }
+  std::stable_sort(
+      maxima.begin(), maxima.end(),
+      [](const auto& a, const auto& b) { return higher(a.second, b.second); });
+  std::vector<bool> taken(scan.size() + 2);
+  std::vector<Peak> result;
+  for (const auto& [row, peak] : maxima) {
+    if (taken[row] || taken[row + 1] || taken[row + 2]) continue;
+    taken[row + 1] = true;
+    result.push_back(peak);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Peak> scan_for_hills(const Context& context, const Space& space,
+                                 const ScanPlan& plan,
+                                 const Evaluate& evaluate) {
+  Scan scan;
+  Objective::Points last;
+  for (const Row& row : plan_rows(context.scales, space, plan)) {
+    Objective::Points points;
+    std::vector<std::size_t> guesses;
+    for (std::size_t guess = 0; guess < plan.noises.size(); ++guess) {
+      for (const double variance : row.variances) {
+        const Vector at = space.point(
+            {variance * Scales::kTotal / space.amplitude(),
+             row.length * context.scales.extent, plan.noises[guess]});
+        if (!guesses.empty() && guesses.back() == guess &&
+            at == points.back()) {
+          continue;
+        }
+        points.push_back(at);
+        guesses.push_back(guess);
+      }
+    }
+    if (points == last) continue;
+    try {
+      const std::vector<double> values = evaluate(last = points);
+      scan.emplace_back(plan.noises.size());
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        Peak& best = scan.back()[guesses[i]];
+        if (values[i] >= best.value) best = {points[i], values[i]};
+      }
+    } catch (const TooLarge&) {
+      // A rougher f may be banded; one that is needed fails in the climb.
+      if (scan.empty()) throw;
+    }
+  }
+  return hills(scan);
+}
+
+// A smoother kernel needs a shorter length-scale for the same curve.
 Objective::Points points_about(const Space& space, const Setting& peak) {
   Objective::Points points;
   for (const double length : {1.3, 0.8, 0.5, 0.3}) {
     for (const double variance : {1.0, 0.3}) {
-      Setting setting = peak;
-      setting.lengthscale *= length;
-      setting.variance *= variance;
-      points.push_back(space.point(setting));
+      points.push_back(
+          space.point({peak.variance * variance, peak.lengthscale * length,
+                       peak.noise, peak.warp}));
     }
   }
   return points;
+}
+
+// Golden-ratio steps cannot fall in line with a grid.
+Series thin(const Series& all, Index count) {
+  std::vector<Index> chosen;
+  for (Index i = 0; i < all.size(); ++i) {
+    const double turn = std::fmod(static_cast<double>(i) * kGolden, 1.0);
+    if (turn * all.rows() < static_cast<double>(count)) chosen.push_back(i);
+  }
+  return all.subset(chosen);
 }
 
 }  // namespace gpderiv

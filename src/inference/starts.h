@@ -1,29 +1,35 @@
+// Where climbs begin: the hills of a scan from a smooth curve to a rough one.
 #ifndef GPDERIV_INFERENCE_STARTS_H_
 #define GPDERIV_INFERENCE_STARTS_H_
 
-#include "inference/objective.h"
+#include <functional>
+#include <vector>
+
+#include "inference/climb.h"
 
 namespace gpderiv {
 
-struct ScanRow {
-  Objective::Points points;
-  std::vector<std::size_t> noises;  // Which guess each point has.
+struct ScanPlan {
+  std::vector<NoiseSetting> noises;
+  // The length-scale shrinks by this factor from one row to the next.
+  double stride;
+  // The finest detail that the data to be scanned hold.
+  double spacing;
 };
 
-// Guesses at the noise, from the variance of y about its neighbours.
-std::vector<Setting> noise_guesses(const Scales& scales, NoiseKind kind);
-// Better ones, from the noise that was fitted beside too smooth a curve.
-std::vector<Setting> noise_variants(const Scales& scales, NoiseKind kind,
-                                    const Setting& fitted);
+using Evaluate = std::function<std::vector<double>(const Objective::Points&)>;
 
-// Points to scan before climbing, in rows that run from a smooth f to a rough
-// one. `spacing` is the finest detail that the data to be scanned hold.
-std::vector<ScanRow> scan_rows(const Context& context, const Space& space,
-                               const std::vector<Setting>& noises,
-                               double spacing);
+// The local maxima along the rows, highest first. `evaluate` gets the rows in
+// turn, and may throw TooLarge.
+std::vector<Peak> scan_for_hills(const Context& context, const Space& space,
+                                 const ScanPlan& plan,
+                                 const Evaluate& evaluate);
 
 // Points to try near another kernel's peak.
 Objective::Points points_about(const Space& space, const Setting& peak);
+
+// About `count` of the points of a series, spread evenly.
+Series thin(const Series& all, Index count);
 
 }  // namespace gpderiv
 

@@ -5,47 +5,65 @@
 
 namespace gpderiv {
 
-Assembly::Assembly(const Posterior& posterior,
-                   const std::vector<Engine>& engines, const Query& query)
-    : posterior_(posterior),
-      engines_(engines),
-      terms_(Matrix::Zero(query.size(), posterior.standard.offset.size())) {
-  terms_.leftCols(posterior.trend.size()) =
-      posterior.trend.at(query.sites).transpose();
+void for_each_bundle(const Posterior& posterior,
+                     const std::vector<Engine>& engines,
+                     const std::vector<Component>& components, bool shared,
+                     const std::function<void(const Bundle&)>& work) {
+  const auto splines = [](const Hyper& hyper) {
+    return hyper.warp ? &hyper.warp->splines() : nullptr;
+  };
+  std::vector<Bundle> bundles;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const Solver& solver = *engines[components[i].kernel].solver;
+    const Series& support = posterior.support(components[i]);
+    Hyper hyper = as_solved(components[i].hyper, support);
+    const Bundle* last = bundles.empty() ? nullptr : &bundles.back();
+    if (last == nullptr || &last->solver != &solver ||
+        &last->support != &support || last->batch.size() == solver.width() ||
+        !hyper.noise.is_shaped_like(last->batch.front().noise) ||
+        splines(hyper) != splines(last->batch.front())) {
+      bundles.push_back({i, {}, solver, support});
+    }
+    bundles.back().batch.push_back(std::move(hyper));
+  }
+  for_each_task(bundles.size(), shared && all_linear(engines),
+                [&](std::size_t i) { work(bundles[i]); });
+}
+
+Assembly::Assembly(const Series& support, const Query& query)
+    : standard_(support.standard),
+      terms_(Matrix::Zero(query.size(), support.columns() - 1)) {
+  terms_.leftCols(support.trend.size()) =
+      support.trend.at(query.sites).transpose();
   if (query.adjust.size() > 0) {
     terms_.rightCols(query.adjust.rows()) = query.adjust.transpose();
   }
 }
 
-void Assembly::for_each_bundle(
-    const std::vector<Component>& components, bool shared,
-    const std::function<void(const Bundle&)>& work) const {
-  std::vector<Bundle> bundles;
-  for (std::size_t i = 0; i < components.size(); ++i) {
-    const Component& component = components[i];
-    const Solver& solver = *engines_[component.kernel].solver;
-    const Series& support = *posterior_.supports[component.support];
-    const Bundle* last = bundles.empty() ? nullptr : &bundles.back();
-    if (last == nullptr || &last->solver != &solver ||
-        &last->support != &support || last->batch.size() == solver.width() ||
-        last->batch.front().noise.terms != component.hyper.noise.terms) {
-      bundles.push_back({i, {}, solver, support});
-    }
-    bundles.back().batch.push_back(component.hyper);
-  }
-  for_each_task(bundles.size(), shared && all_linear(engines_),
-                [&](std::size_t i) { work(bundles[i]); });
+// f = smooth(y) + (terms - smooth(X)) coefficients.
+Assembly::Linear Assembly::complete(const Vector& coefficients,
+                                    const Matrix& root,
+                                    const Matrix& means) const {
+  const Matrix left = terms_ - means.leftCols(terms_.cols());
+  return {standard_.unit * (means.rightCols(1) + times(left, coefficients)) +
+              times(terms_, standard_.offset),
+          standard_.unit * times(left, root)};
 }
 
-// f = smooth(y) + (terms - smooth(X)) coefficients.
-Assembly::Linear Assembly::complete(const Component& component,
-                                    const Matrix& means) const {
-  const Standard& standard = posterior_.standard;
-  const Matrix left = terms_ - means.leftCols(terms_.cols());
-  return {standard.unit *
-                  (means.rightCols(1) + times(left, component.coefficients)) +
-              times(terms_, standard.offset),
-          standard.unit * outer(left, component.root.transpose())};
+Smoothed Assembly::moments(const Vector& coefficients, const Matrix& root,
+                           const Smoothed& smoothed) const {
+  const Linear linear = complete(coefficients, root, smoothed.means);
+  return {linear.mean, square(standard_.unit) * smoothed.variance.cwiseMax(0) +
+                           linear.loadings.rowwise().squaredNorm()};
+}
+
+Smoothed curve_moments(const Solver& solver, const Series& support,
+                       const Hyper& hyper, const Vector& coefficients,
+                       const Matrix& root, const Query& query) {
+  return Assembly(support, query)
+      .moments(coefficients, root,
+               solver.smooth(support, {as_solved(hyper, support)}, query.sites)
+                   .front());
 }
 
 Moments site_moments(const Posterior& posterior,
@@ -54,20 +72,39 @@ Moments site_moments(const Posterior& posterior,
                      const Query& query) {
   const auto count = static_cast<Index>(components.size());
   Moments moments{Matrix(count, query.size()), Matrix(count, query.size())};
-  const Assembly assembly(posterior, engines, query);
-  assembly.for_each_bundle(components, true, [&](const Bundle& bundle) {
-    auto row = static_cast<Index>(bundle.first);
-    for (const Smoothed& smoothed :
-         bundle.solver.smooth(bundle.support, bundle.batch, query.sites)) {
-      const Assembly::Linear linear =
-          assembly.complete(components[row], smoothed.means);
-      moments.means.row(row) = linear.mean;
-      moments.variances.row(row++) =
-          square(posterior.standard.unit) * smoothed.variance.cwiseMax(0) +
-          linear.loadings.rowwise().squaredNorm();
-    }
-  });
+  for_each_bundle(
+      posterior, engines, components, true, [&](const Bundle& bundle) {
+        const Assembly assembly(bundle.support, query);
+        auto row = static_cast<Index>(bundle.first);
+        for (const Smoothed& smoothed :
+             bundle.solver.smooth(bundle.support, bundle.batch, query.sites)) {
+          const Smoothed own = assembly.moments(components[row].coefficients,
+                                                components[row].root, smoothed);
+          moments.means.row(row) = own.means.col(0);
+          moments.variances.row(row++) = own.variance;
+        }
+      });
   return moments;
+}
+
+void for_each_joint(const Posterior& posterior,
+                    const std::vector<Component>& components,
+                    const Query& query, const JointVisitor& visit) {
+  const std::vector<Engine> engines =
+      make_engines(posterior.model, posterior.frame());
+  for_each_bundle(
+      posterior, engines, components, false, [&](const Bundle& bundle) {
+        const Assembly assembly(bundle.support, query);
+        std::size_t index = bundle.first;
+        for (const std::unique_ptr<Joint>& joint :
+             bundle.solver.joint(bundle.support, bundle.batch, query.sites)) {
+          const Component& component = components[index];
+          visit(index++,
+                assembly.complete(component.coefficients, component.root,
+                                  joint->means()),
+                *joint);
+        }
+      });
 }
 
 }  // namespace gpderiv

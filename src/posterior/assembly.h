@@ -18,14 +18,15 @@ struct Bundle {
   const Series& support;
 };
 
+// `shared` lets bundles run on several threads.
+void for_each_bundle(const Posterior& posterior,
+                     const std::vector<Engine>& engines,
+                     const std::vector<Component>& components, bool shared,
+                     const std::function<void(const Bundle&)>& work);
+
 class Assembly {
  public:
-  Assembly(const Posterior& posterior, const std::vector<Engine>& engines,
-           const Query& query);
-
-  // `shared` lets bundles run on several threads.
-  void for_each_bundle(const std::vector<Component>& components, bool shared,
-                       const std::function<void(const Bundle&)>& work) const;
+  Assembly(const Series& support, const Query& query);
 
   // In the user's units.
   struct Linear {
@@ -34,13 +35,29 @@ class Assembly {
     // coefficients' uncertainty.
     Matrix loadings;
   };
-  Linear complete(const Component& component, const Matrix& means) const;
+  // `means` are the solver's.
+  Linear complete(const Vector& coefficients, const Matrix& root,
+                  const Matrix& means) const;
+  Smoothed moments(const Vector& coefficients, const Matrix& root,
+                   const Smoothed& smoothed) const;
 
  private:
-  const Posterior& posterior_;
-  const std::vector<Engine>& engines_;
+  const Standard& standard_;
   Matrix terms_;  // Sites by coefficients.
 };
+
+// One component's posterior at some sites, in the user's units.
+Smoothed curve_moments(const Solver& solver, const Series& support,
+                       const Hyper& hyper, const Vector& coefficients,
+                       const Matrix& root, const Query& query);
+// Its mean alone, of f.
+inline Vector curve_mean(const Solver& solver, const Series& support,
+                         const Hyper& hyper, const Vector& coefficients,
+                         const Sites& sites) {
+  return curve_moments(solver, support, hyper, coefficients,
+                       Matrix(coefficients.size(), 0), {sites, Matrix()})
+      .means;
+}
 
 // Each component's mean and squared scale, components by sites.
 struct Moments {
@@ -52,6 +69,14 @@ Moments site_moments(const Posterior& posterior,
                      const std::vector<Engine>& engines,
                      const std::vector<Component>& components,
                      const Query& query);
+
+// Calls visit(index, linear part, the kernel's part) for each component. The
+// kernel's part is in the core's units.
+using JointVisitor =
+    std::function<void(std::size_t, const Assembly::Linear&, Joint&)>;
+void for_each_joint(const Posterior& posterior,
+                    const std::vector<Component>& components,
+                    const Query& query, const JointVisitor& visit);
 
 }  // namespace gpderiv
 

@@ -54,15 +54,13 @@ template <class Visit>
 void for_each_block(const Posterior& posterior, const Query& query, Index count,
                     Normals& normals, const Visit& visit) {
   const Index block_size = std::clamp<Index>(4000000 / query.size(), 32, 512);
-  const std::vector<Engine> engines =
-      make_engines(posterior.model, posterior.trend.frame);
-  const Assembly assembly(posterior, engines, query);
   const Allotment allotment = allot(posterior, count, normals);
-  const auto draw_from = [&](std::size_t index, Joint& joint) {
+  const auto draw_from = [&](std::size_t index, const Assembly::Linear& linear,
+                             Joint& joint) {
     const Component& component = allotment.components[index];
     const std::vector<Index>& draws = allotment.draws[index];
-    const Assembly::Linear linear = assembly.complete(component, joint.means());
-    const Matrix loadings = linear.loadings / posterior.standard.unit;
+    const double unit = posterior.support(component).standard.unit;
+    const Matrix loadings = linear.loadings / unit;
     const auto all = static_cast<Index>(draws.size());
     normals.begin(allotment.places[index]);
     for (Index first = 0; first < all; first += block_size) {
@@ -71,8 +69,7 @@ void for_each_block(const Posterior& posterior, const Query& query, Index count,
       Matrix block = joint.deviations(size, normals);
       host::add_product(1, normals.take(size, loadings.cols()), Use::kPlain,
                         loadings, Use::kTransposed, block);
-      const Vector scales =
-          posterior.standard.unit * draw_scales(component, size, normals);
+      const Vector scales = unit * draw_scales(component, size, normals);
       for (Index site = 0; site < block.cols(); ++site) {
         block.col(site) =
             block.col(site).cwiseProduct(scales).array() + linear.mean[site];
@@ -80,27 +77,7 @@ void for_each_block(const Posterior& posterior, const Query& query, Index count,
       visit(block, &draws[first]);
     }
   };
-  assembly.for_each_bundle(
-      allotment.components, false, [&](const Bundle& bundle) {
-        std::size_t index = bundle.first;
-        for (const std::unique_ptr<Joint>& joint :
-             bundle.solver.joint(bundle.support, bundle.batch, query.sites)) {
-          draw_from(index++, *joint);
-        }
-      });
-}
-
-// Draws by sites, with no data.
-Matrix unconditioned(const Solver& solver, const Hyper& hyper,
-                     const Frame& frame, const Sites& sites, Index count,
-                     Normals& normals) {
-  Series nothing;
-  nothing.x.resize(sites.x.rows(), 0);
-  nothing.values.resize(1, 0);
-  nothing.trend.frame = frame;
-  return solver.joint(nothing, {hyper}, sites)
-      .front()
-      ->deviations(count, normals);
+  for_each_joint(posterior, allotment.components, query, draw_from);
 }
 
 }  // namespace
@@ -116,53 +93,29 @@ Matrix posterior_draws(const Posterior& posterior, const Query& query,
   return result;
 }
 
-Extremes extremes(const Posterior& posterior, const Query& query,
-                  const Vector& centre, const Vector& scale, Index count,
-                  Normals& normals) {
-  Extremes result{Vector::Constant(count, -kInfinity),
-                  Vector::Constant(count, kInfinity),
-                  Eigen::VectorXi::Zero(count), Eigen::VectorXi::Zero(count)};
-  for_each_block(posterior, query, count, normals,
-                 [&](const Matrix& block, const Index* draws) {
-                   for (int site = 0; site < block.cols(); ++site) {
-                     const double rate = scale[site] > 0 ? 1 / scale[site] : 0;
-                     for (Index i = 0; i < block.rows(); ++i) {
-                       const double value =
-                           (block(i, site) - centre[site]) * rate;
-                       const Index draw = draws[i];
-                       if (value > result.highest[draw]) {
-                         result.highest[draw] = value;
-                         result.where_highest[draw] = site;
-                       }
-                       if (value < result.lowest[draw]) {
-                         result.lowest[draw] = value;
-                         result.where_lowest[draw] = site;
-                       }
-                     }
-                   }
-                 });
-  return result;
-}
-
-Matrix noise_draws(const Posterior& posterior, const Sites& sites, Index count,
-                   Normals& normals) {
-  const Engine alone;
+Matrix noise_draws(const Posterior& posterior, const Sorted& sorted,
+                   Index count, Normals& normals) {
+  const Series& series = sorted.series;
+  const Vector x = series.x.row(0);
   const Allotment allotment = allot(posterior, count, normals);
-  Matrix result(sites.size(), count);
+  Matrix result(series.size(), count);
   for (std::size_t index = 0; index < allotment.draws.size(); ++index) {
     const Component& component = allotment.components[index];
-    const std::vector<Index>& draws = allotment.draws[index];
-    const auto size = static_cast<Index>(draws.size());
-    Matrix block =
-        std::sqrt(component.noise.white) * normals.take(size, sites.size());
-    if (component.noise.terms > 0) {
-      block += unconditioned(*alone.solver, {0, Point(), component.noise},
-                             posterior.trend.frame, sites, size, normals);
+    const Noise& noise = component.hyper.noise;
+    const double unit = posterior.support(component).standard.unit;
+    for (const Index draw : allotment.draws[index]) {
+      const double size = unit * draw_scales(component, 1, normals)[0];
+      const Vector blocks = draw_blocks(noise, x, normals);
+      const Matrix white = normals.take(x.size(), 1);
+      for (Index i = 0; i < x.size(); ++i) {
+        const double scale = posterior.adaptation.scale_at(x[i]);
+        const double known = series.known_at(i) / square(unit);
+        const double sd = std::sqrt(noise.white * square(scale) +
+                                    noise.independent_part(known));
+        result(sorted.row_of(i), draw) =
+            size * (sd * white(i) + noise.loading_at(scale, known) * blocks[i]);
+      }
     }
-    const Vector scales =
-        posterior.standard.unit * draw_scales(component, size, normals);
-    for (Index i = 0; i < size; ++i)
-      result.col(draws[i]) = scales[i] * block.row(i);
   }
   return result;
 }
@@ -175,7 +128,13 @@ Matrix prior_draws(const KernelSpec& spec, const Frame& frame,
     double& length = hyper.lengthscale[static_cast<Index>(j)];
     length = spec.lengthscale[j].clamp(length);
   }
-  return unconditioned(*engine.solver, hyper, frame, sites, count, normals)
+  Series nothing;
+  nothing.x.resize(sites.x.rows(), 0);
+  nothing.values.resize(1, 0);
+  nothing.trend.frame = frame;
+  return engine.solver->joint(nothing, {hyper}, sites)
+      .front()
+      ->deviations(count, normals)
       .transpose();
 }
 

@@ -11,20 +11,9 @@ namespace gpderiv {
 Matrix posterior_draws(const Posterior& posterior, const Query& query,
                        Index count, Normals& normals);
 
-// For each draw, of (f - centre) / scale over the sites.
-struct Extremes {
-  Vector highest;
-  Vector lowest;
-  Eigen::VectorXi where_highest;
-  Eigen::VectorXi where_lowest;
-};
-Extremes extremes(const Posterior& posterior, const Query& query,
-                  const Vector& centre, const Vector& scale, Index count,
-                  Normals& normals);
-
-// Of the estimated noise, without known errors.
-Matrix noise_draws(const Posterior& posterior, const Sites& sites, Index count,
-                   Normals& normals);
+// Of the noise at these rows, known errors included.
+Matrix noise_draws(const Posterior& posterior, const Sorted& sorted,
+                   Index count, Normals& normals);
 
 // The spec's variance and length-scales must be fixed, where it has them.
 Matrix prior_draws(const KernelSpec& spec, const Frame& frame,

@@ -12,23 +12,16 @@ using host::Use;
 template <class Visit>
 void for_each_gaussian(const Posterior& posterior, const Query& query,
                        const Visit& visit) {
-  const std::vector<Engine> engines =
-      make_engines(posterior.model, posterior.trend.frame);
-  const Assembly assembly(posterior, engines, query);
-  assembly.for_each_bundle(
-      posterior.components, false, [&](const Bundle& bundle) {
-        std::size_t index = bundle.first;
-        for (const std::unique_ptr<Joint>& joint :
-             bundle.solver.joint(bundle.support, bundle.batch, query.sites)) {
-          const Assembly::Linear linear =
-              assembly.complete(posterior.components[index], joint->means());
-          Gaussian law{linear.mean,
-                       joint->covariance() * square(posterior.standard.unit)};
-          law.covariance.diagonal() = law.covariance.diagonal().cwiseMax(0);
-          host::add_product(1, linear.loadings, Use::kPlain, linear.loadings,
-                            Use::kTransposed, law.covariance);
-          visit(index++, law);
-        }
+  for_each_joint(
+      posterior, posterior.components, query,
+      [&](std::size_t index, const Assembly::Linear& linear, Joint& joint) {
+        const double unit =
+            posterior.support(posterior.components[index]).standard.unit;
+        Gaussian law{linear.mean, joint.covariance() * square(unit)};
+        law.covariance.diagonal() = law.covariance.diagonal().cwiseMax(0);
+        host::add_product(1, linear.loadings, Use::kPlain, linear.loadings,
+                          Use::kTransposed, law.covariance);
+        visit(index, law);
       });
 }
 
@@ -60,7 +53,7 @@ std::vector<Marginal> marginals(const Posterior& posterior, const Query& query,
                                 double level,
                                 const std::optional<Vector>& new_se) {
   const std::vector<Engine> engines =
-      make_engines(posterior.model, posterior.trend.frame);
+      make_engines(posterior.model, posterior.frame());
   const std::vector<Component>& components = posterior.components;
   const Mixture mixture(components, level);
   // Each chunk of sites costs a pass over the data, so chunks grow with them.
@@ -76,9 +69,14 @@ std::vector<Marginal> marginals(const Posterior& posterior, const Query& query,
                      query.adjust.middleCols(first, count)};
     Moments moments = site_moments(posterior, engines, components, part);
     for (std::size_t k = 0; new_se && k < components.size(); ++k) {
-      moments.variances.row(static_cast<Index>(k)).array() +=
-          components[k].noise.total() * square(posterior.standard.unit) +
-          new_se->segment(first, count).array().square().transpose();
+      const double unit =
+          square(posterior.support(components[k]).standard.unit);
+      for (Index i = 0; i < count; ++i) {
+        moments.variances(static_cast<Index>(k), i) +=
+            unit * components[k].hyper.noise.variance_at(
+                       posterior.adaptation.scale_at(part.sites.x(0, i)),
+                       square((*new_se)[first + i]) / unit);
+      }
     }
     const std::vector<Marginal> found = mixture.summarise(moments);
     result.insert(result.end(), found.begin(), found.end());
@@ -115,12 +113,21 @@ Gaussian joint_moments(const Posterior& posterior, const Query& query) {
 }
 
 Gaussian coefficient_moments(const Posterior& posterior) {
-  const Standard& standard = posterior.standard;
-  Pool pool(standard.offset.size());
+  const Index monomials = posterior.supports.front()->trend.monomials();
+  const Index adjust = posterior.adjust_terms();
+  Pool pool(monomials + adjust);
   for (const Component& component : posterior.components) {
-    pool.add(component,
-             {standard.offset + standard.unit * component.coefficients,
-              square(standard.unit) * outer(component.root, component.root)});
+    const Standard& standard = posterior.support(component).standard;
+    const auto without_jumps = [&](const Matrix& all) {
+      Matrix rows(monomials + adjust, all.cols());
+      rows.topRows(monomials) = all.topRows(monomials);
+      rows.bottomRows(adjust) = all.bottomRows(adjust);
+      return rows;
+    };
+    const Matrix root = standard.unit * without_jumps(component.root);
+    pool.add(component, {without_jumps(standard.offset +
+                                       standard.unit * component.coefficients),
+                         outer(root, root)});
   }
   return pool.law;
 }

@@ -23,6 +23,7 @@ struct Gaussian {
   Matrix covariance;
 };
 Gaussian joint_moments(const Posterior& posterior, const Query& query);
+// Of the trend's monomials and the adjust terms.
 Gaussian coefficient_moments(const Posterior& posterior);
 
 }  // namespace gpderiv

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "data/sample.h"
-#include "inference/model.h"
+#include "model/adaptation.h"
+#include "solvers/engine.h"
 
 namespace gpderiv {
 
@@ -17,8 +18,7 @@ struct Component {
   double weight = 0;
   // Finite where the scale is integrated over, which gives Student's t.
   double dof = kInfinity;
-  Hyper hyper;  // As its support's solver takes it.
-  Noise noise;  // As the data have it.
+  Hyper hyper;
   Vector coefficients;
   Matrix root;  // Of their covariance.
 
@@ -29,13 +29,18 @@ struct Component {
 struct Posterior {
   // Only its kernels, solver and tol are needed once it is fitted.
   Model model;
-  Trend trend;
-  Standard standard;
+  Adaptation adaptation;
   // The data, reduced as far as some component allows.
   std::vector<std::shared_ptr<const Series>> supports;
   std::vector<Component> components;
   // Each candidate at its empirical-Bayes optimum, best first.
   std::vector<Component> optima;
+
+  const Series& support(const Component& component) const {
+    return *supports[component.support];
+  }
+  const Frame& frame() const { return supports.front()->trend.frame; }
+  Index adjust_terms() const { return supports.front()->values.rows() - 1; }
 };
 
 // Sites, with the values of the adjust terms there: none for their reference.

@@ -1,69 +1,138 @@
 // With P = V^-1 - V^-1 X (X'V^-1 X)^-1 X'V^-1, row i misses its prediction from
-// the other rows by (P y)_i / P_ii, so nothing is refitted.
+// the other rows by (P y)_i / P_ii, with variance 1 / P_ii, so nothing is
+// refitted. Likewise a further column s has the coefficient s'P y / s'P s.
 #include "posterior/residuals.h"
 
+#include "data/working.h"
 #include "posterior/assembly.h"
 #include "support/algebra.h"
 
 namespace gpderiv {
 namespace {
 
-Residuals from_rows(const Solver& solver, const Component& component,
-                    const Series& series) {
-  const Hyper hyper{component.hyper.variance, component.hyper.lengthscale,
-                    component.noise};
-  const Precision precision = solver.precision(series, hyper);
-  const Index p = component.coefficients.size();
-  Vector weights = Vector::Ones(p + 1);
-  weights.head(p) = -component.coefficients;
-  const Vector absorbed =
-      outer(precision.solved.leftCols(p), component.root.transpose())
-          .rowwise()
-          .squaredNorm();
-  // A row that alone sets a coefficient cannot be predicted without it.
-  const Vector left = precision.diagonal - absorbed;
-  const Vector loo = times(precision.solved, weights).cwiseQuotient(left);
-  return {
-      (left.array() > 1e-12 * precision.diagonal.array()).select(loo, kMissing),
-      times(precision.innovations, weights)};
+Smoothed fitted_at(const Solver& solver, const Series& support,
+                   const Component& component, const Series& rows) {
+  return curve_moments(
+      solver, support, component.hyper, component.coefficients, component.root,
+      {Sites::values_at(rows.x), rows.values.topRows(rows.values.rows() - 1)});
 }
 
 // For rows too many to factorise. With noise covariance R and the posterior's
 // mean m and covariance C, P y = R^-1 (y - m) and P = R^-1 - R^-1 C R^-1.
-Residuals from_moments(const Posterior& posterior,
-                       const std::vector<Engine>& engines,
-                       const Component& component, const Series& series) {
-  const Index terms = series.values.rows() - 1;
-  Posterior standardised = posterior;
-  standardised.standard = {Vector::Zero(posterior.standard.offset.size()), 1};
-  const Moments moments =
-      site_moments(standardised, engines, {component},
-                   {Sites::values_at(series.x), series.values.topRows(terms)});
-  Series misfit = series;
-  misfit.values = series.values.bottomRows(1) - moments.means;
-  misfit.trend.degree = 0;
-  const Precision noise =
-      Engine().solver->precision(misfit, {0, Point(), component.noise});
+Residuals from_moments(const Solver& solver, const Series& support,
+                       const Component& component, Series rows) {
+  const Smoothed fitted = fitted_at(solver, support, component, rows);
+  const double unit = support.standard.unit;
+  rows.values = Matrix((rows.y() - fitted.means.transpose()) / unit);
+  rows.known /= square(unit);
+  rows.trend = {0, rows.trend.frame};
+  const Precision noise = noise_solver()->precision(
+      rows, {0, Point(), component.hyper.noise}, true);
   const Vector left =
-      noise.diagonal - noise.solved.col(0).cwiseAbs2().cwiseProduct(
-                           moments.variances.transpose());
-  return {noise.solved.col(1).cwiseQuotient(left), noise.innovations.col(1)};
+      noise.diagonal -
+      noise.solved.col(0).cwiseAbs2().cwiseProduct(fitted.variance) /
+          square(unit);
+  return {unit * noise.solved.col(1).cwiseQuotient(left),
+          noise.innovations.col(1)};
+}
+
+Residuals of_fitted_rows(const Solver& solver, const Series& support,
+                         const Component& component, Series rows) {
+  // A dense factorisation of this many rows takes a few milliseconds.
+  constexpr Index kCheap = 300;
+  if (!solver.linear() && rows.size() > std::max(support.size(), kCheap)) {
+    return from_moments(solver, support, component, std::move(rows));
+  }
+  standardise_as(support.standard, rows);
+  const LeftOut found = leave_out(solver, rows, component.hyper,
+                                  component.coefficients, component.root);
+  return {support.standard.unit * found.scores.cwiseProduct(found.sds),
+          found.whitened};
 }
 
 }  // namespace
 
+// A step has a few points on each side before the next jump; fewer are
+// outliers.
+void LeftOut::take_step(const Series& series, Index i, double sum,
+                        double information) {
+  constexpr Index kLeastPoints = 4;
+  if (i < kLeastPoints || i + kLeastPoints > series.size() ||
+      !(information > 0))
+    return;
+  const double* x = &series.x(0, i);
+  const double at = x[-1] + (x[0] - x[-1]) / 2;
+  if (at > x[-1] &&
+      !series.trend.parts(x[-kLeastPoints], x[kLeastPoints - 1])) {
+    step = {at, sum, information};
+  }
+}
+
+std::pair<Vector, Matrix> regress(const Solver& solver, const Series& series,
+                                  const Hyper& hyper) {
+  const Matrix gram = solver.whiten(series, {hyper}).front().gram;
+  const Index p = gram.rows() - 1;
+  Matrix lower = gram.topLeftCorner(p, p);
+  factorise(lower);
+  const Matrix root = inverse_root(lower);
+  return {times(root, times(root.transpose(), gram.col(p).head(p))), root};
+}
+
+LeftOut leave_out(const Solver& solver, const Series& series,
+                  const Hyper& hyper, const Vector& coefficients,
+                  const Matrix& root) {
+  // A column or row that the coefficients leave less of than this is theirs.
+  constexpr double kLeastShare = 1e-9;
+  Precision precision = solver.precision(series, hyper, true);
+  const Index p = coefficients.size();
+  Vector weights = Vector::Ones(p + 1);
+  weights.head(p) = -coefficients;
+  LeftOut result{
+      times(precision.solved, weights), std::move(precision.diagonal),
+      times(precision.innovations, weights), std::move(precision.steps)};
+  precision.innovations = Matrix();
+  const Matrix absorbed = outer(precision.solved.leftCols(p), root.transpose());
+  Eigen::RowVectorXd step_absorbed = Eigen::RowVectorXd::Zero(p);
+  double sum = 0;
+  for (Index i = series.size() - 1; i >= 0; --i) {
+    if (result.step_information.size() > 0) {
+      sum += result.scores[i];
+      step_absorbed += absorbed.row(i);
+      double& information = result.step_information[i];
+      const double left = information - step_absorbed.squaredNorm();
+      information = left > 1e3 * kLeastShare * information ? left : 0;
+      result.consider_step(series, i, sum, information);
+    }
+    const double left = result.sds[i] - absorbed.row(i).squaredNorm();
+    result.sds[i] = left > kLeastShare / 1e3 * result.sds[i]
+                        ? 1 / std::sqrt(left)
+                        : kMissing;
+    result.scores[i] *= result.sds[i];
+  }
+  return result;
+}
+
+// A row that was not fitted is judged against the curve alone.
 Residuals residuals(const Posterior& posterior,
                     const std::vector<Engine>& engines,
-                    const Component& component, const Sample& sample) {
+                    const Component& component, Series rows) {
+  const Series& support = posterior.support(component);
   const Solver& solver = *engines[component.kernel].solver;
-  const bool reduced =
-      posterior.supports[component.support]->size() < sample.series.size();
-  constexpr Index kCheap = 300;
-  Residuals result =
-      !solver.linear() && reduced && sample.series.size() > kCheap
-          ? from_moments(posterior, engines, component, sample.series)
-          : from_rows(solver, component, sample.series);
-  result.loo *= posterior.standard.unit;
+  adapt_rows(posterior.adaptation, rows);
+  rows.trend = support.trend;
+  const std::vector<Index> points =
+      fitted_points(posterior.adaptation, rows.size());
+  if (points.empty())
+    return of_fitted_rows(solver, support, component, std::move(rows));
+  const Residuals fitted =
+      of_fitted_rows(solver, support, component, rows.subset(points));
+  Residuals result{
+      rows.y().transpose() - fitted_at(solver, support, component, rows).means,
+      Vector::Constant(rows.size(), kMissing)};
+  for (Index k = 0; k < fitted.loo.size(); ++k) {
+    result.loo[points[k]] = fitted.loo[k];
+    result.whitened[points[k]] = fitted.whitened[k];
+  }
   return result;
 }
 

@@ -1,3 +1,4 @@
+// Each point against all the others.
 #ifndef GPDERIV_POSTERIOR_RESIDUALS_H_
 #define GPDERIV_POSTERIOR_RESIDUALS_H_
 
@@ -7,16 +8,53 @@
 
 namespace gpderiv {
 
-// In the order of the sample's points; `loo` is in the user's units.
+// In the core's units.
+struct LeftOut {
+  // The least-squares size of a step is sum / information.
+  struct Step {
+    double at = kMissing;
+    double sum = 0;
+    double information = 0;
+  };
+
+  // A point's miss over its sd; NaN if nothing can predict it.
+  Vector scores;
+  Vector sds;            // One for each point, or one for all.
+  Vector whitened = {};  // Against the points before it.
+  Vector step_information = {};
+  Step step = {};  // The most significant.
+
+  double sd(Index i) const { return sds[sds.size() > 1 ? i : 0]; }
+  // Of a step just before point i.
+  void consider_step(const Series& series, Index i, double sum,
+                     double information) {
+    if (square(sum) * step.information >= square(step.sum) * information) {
+      take_step(series, i, sum, information);
+    }
+  }
+
+ private:
+  void take_step(const Series& series, Index i, double sum, double information);
+};
+
+// The generalised least-squares coefficients, and the root of their covariance.
+std::pair<Vector, Matrix> regress(const Solver& solver, const Series& series,
+                                  const Hyper& hyper);
+
+LeftOut leave_out(const Solver& solver, const Series& series,
+                  const Hyper& hyper, const Vector& coefficients,
+                  const Matrix& root);
+
+// In the order of x; `loo` is in the user's units.
 struct Residuals {
   Vector loo;
   Vector whitened;
 };
 
-// `sample` holds the rows that the posterior was fitted to.
+// `rows` are those that the posterior was fitted to, sorted.
 Residuals residuals(const Posterior& posterior,
                     const std::vector<Engine>& engines,
-                    const Component& component, const Sample& sample);
+                    const Component& component, Series rows);
 
 }  // namespace gpderiv
 

@@ -4,37 +4,24 @@
 #define GPDERIV_SOLVERS_SOLVER_H_
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <vector>
 
 #include "data/series.h"
-#include "kernels/kernel.h"
+#include "model/hyper.h"
+#include "model/kernels/kernel.h"
 
 namespace gpderiv {
 
-// White noise plus `terms` independent continuous-time AR(1) processes.
-struct Noise {
-  static constexpr int kMaxTerms = 6;
-  double white = 0;
-  int terms = 0;
-  std::array<double, kMaxTerms> variance{};
-  std::array<double, kMaxTerms> timescale{};
+// A folded series holds the noise in its weights.
+inline Hyper as_solved(Hyper hyper, const Series& series) {
+  if (series.folded) hyper.noise = Noise{1};
+  return hyper;
+}
 
-  double total() const {
-    double sum = white;
-    for (int k = 0; k < terms; ++k) sum += variance[k];
-    return sum;
-  }
-};
-
-struct Hyper {
-  double variance = 0;
-  Point lengthscale;
-  Noise noise;
-};
-
-// Hyperparameter values that are solved together. All have as many terms.
+// Hyperparameter values that are solved together. Their noise has one shape.
 using Batch = std::vector<Hyper>;
 
 // For the columns Z of a series: Z' V^-1 Z and log|V|, which is infinite if V
@@ -44,6 +31,29 @@ struct Whitened {
   double log_det = kInfinity;
 };
 
+// Of log|V| + tr(C' Z'V^-1 Z C), for a fixed upper triangular C. Every
+// restricted likelihood has the gradient of such a function.
+struct Gradient {
+  struct OfBlock {
+    double log_variance = 0;
+    double log_timescale = 0;
+    double log_period = 0;
+  };
+  double log_variance = 0;
+  Point log_lengthscale;
+  double white = 0;
+  std::array<OfBlock, Noise::kMaxStates> blocks{};
+  // If asked for: in each point's noise variance and, from the state-space
+  // solver, in its place on the curve's clock. The gradient in the length of a
+  // step is the sum of the latter over the points after it.
+  Vector row_variances;
+  Vector places;
+};
+
+// Gives C for a member of a batch, once that has been whitened. It may be
+// called on any thread.
+using Contrasts = std::function<Matrix(std::size_t, Whitened&)>;
+
 // The kernel's part of f at some sites, given each column as data in turn.
 struct Smoothed {
   Matrix means;  // Sites by columns.
@@ -52,9 +62,14 @@ struct Smoothed {
 
 // For leave-one-out and diagnostics; the matrices are points by columns.
 struct Precision {
-  Matrix solved;       // V^-1 Z
+  Whitened whitened;
+  Matrix solved;  // V^-1 Z
+  // The rest may be left empty unless asked for.
   Vector diagonal;     // of V^-1
   Matrix innovations;  // L^-1 Z, where V = L L'
+  // From the state-space solver: s'V^-1 s, for the step s that is 1 from each
+  // point on.
+  Vector steps;
 };
 
 // A source of independent standard normal values.
@@ -89,12 +104,16 @@ class Solver {
 
   virtual std::vector<Whitened> whiten(const Series& series,
                                        const Batch& batch) const = 0;
+  virtual std::vector<Gradient> gradient(const Series& series,
+                                         const Batch& batch,
+                                         const Contrasts& contrasts,
+                                         bool by_row) const = 0;
   virtual std::vector<Smoothed> smooth(const Series& series, const Batch& batch,
                                        const Sites& sites) const = 0;
   virtual std::vector<std::unique_ptr<Joint>> joint(
       const Series& series, const Batch& batch, const Sites& sites) const = 0;
-  virtual Precision precision(const Series& series,
-                              const Hyper& hyper) const = 0;
+  virtual Precision precision(const Series& series, const Hyper& hyper,
+                              bool complete) const = 0;
 
   // The least white noise, over the prior variance of f, that can be solved.
   virtual double noise_floor(Index points) const = 0;
@@ -104,10 +123,12 @@ class Solver {
   virtual bool linear() const = 0;
 };
 
-// With no kernel, the state-space solver handles noise alone. `exact` turns
-// off steady-state gains and banding.
+// `exact` turns off steady-state gains and banding.
 std::unique_ptr<Solver> make_statespace(const Markov& markov, bool exact);
 std::unique_ptr<Solver> make_cholesky(const Kernel& kernel, bool exact);
+
+// One draw of the sum of the noise's blocks, at sorted x.
+Vector draw_blocks(const Noise& noise, const Vector& x, Normals& normals);
 
 }  // namespace gpderiv
 

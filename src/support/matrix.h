@@ -31,6 +31,8 @@ class Point : public Eigen::Matrix<double, Eigen::Dynamic, 1, Eigen::DontAlign,
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+inline constexpr double kPi = 3.14159265358979323846;
+inline constexpr double kGolden = 0.6180339887498949;
 inline constexpr double kLogTwoPi = 1.8378770664093454836;
 
 constexpr double square(double value) { return value * value; }

@@ -16,8 +16,8 @@ Band::Band(const Kernel& kernel, const Series& series, const Hyper& hyper,
   if (!exact && series.x.rows() == 1) {
     constexpr double kNoiseReach = 36;
     reach_ = kernel.reach(hyper.lengthscale[0]);
-    for (int k = 0; k < hyper.noise.terms; ++k) {
-      reach_ = std::max(reach_, kNoiseReach * hyper.noise.timescale[k]);
+    for (const Block& block : hyper.noise) {
+      reach_ = std::max(reach_, kNoiseReach * block.timescale);
     }
   }
   partition();
@@ -26,12 +26,16 @@ Band::Band(const Kernel& kernel, const Series& series, const Hyper& hyper,
     checkpoint();
     if (!factorise(j)) {
       whitened_.log_det = kInfinity;
-      if (!keep) return;
-      throw std::runtime_error(
-          "The fit is damaged: its covariance cannot be factorised.");
+      return;
     }
-    if (!keep && j > 0) blocks_[j - 1] = Block();
+    if (!keep && j > 0) blocks_[j - 1] = Panel();
   }
+}
+
+void Band::require_factor() const {
+  if (whitened_.log_det < kInfinity) return;
+  throw std::runtime_error(
+      "The fit is damaged: its covariance cannot be factorised.");
 }
 
 void Band::partition() {
@@ -55,7 +59,7 @@ void Band::partition() {
           "`kernel_matern()` with `nu` among 0.5, 1.5, ..., 9.5 and the "
           "default `gp_control()`.");
     }
-    Block block{};
+    Panel block{};
     block.first = first;
     block.sites = Sites::values_at(series_.x.middleCols(first, end - first));
     blocks_.push_back(std::move(block));
@@ -63,33 +67,60 @@ void Band::partition() {
   }
 }
 
-// Of the kernel and the correlated noise.
-Matrix Band::covariance(const Sites& a, const Sites& b) const {
+Matrix Band::within_segments(Matrix covariance, const Sites& a,
+                             const Sites& b) const {
+  const Trend& trend = series_.trend;
+  for (Index j = 0; !trend.breaks.empty() && j < b.size(); ++j) {
+    for (Index i = 0; i < a.size(); ++i) {
+      if (trend.segment(a.x(0, i)) != trend.segment(b.x(0, j))) {
+        covariance(i, j) = 0;
+      }
+    }
+  }
+  return covariance;
+}
+
+Matrix Band::curve_covariance(const Sites& a, const Sites& b) const {
   Matrix result = kernel_.covariance(a, b, hyper_.lengthscale);
   result *= hyper_.variance;
-  const Noise& noise = hyper_.noise;
-  for (int k = 0; k < noise.terms; ++k) {
-    for (Index j = 0; j < b.size(); ++j) {
-      const auto lag = (a.x.row(0).array() - b.x(0, j)).abs().transpose();
-      result.col(j).array() +=
-          noise.variance[k] * (lag / -noise.timescale[k]).max(-150).exp();
+  return within_segments(std::move(result), a, b);
+}
+
+Matrix Band::noise_covariance(const Block& noise, const Panel& a,
+                              const Panel& b) const {
+  const auto loading = [&](Index i) {
+    return hyper_.noise.loading_at(series_.scale_at(i), series_.known_at(i));
+  };
+  Matrix result(a.sites.size(), b.sites.size());
+  for (Index j = 0; j < b.sites.size(); ++j) {
+    for (Index i = 0; i < a.sites.size(); ++i) {
+      result(i, j) = loading(a.first + i) * loading(b.first + j) *
+                     noise.covariance(a.sites.x(0, i) - b.sites.x(0, j));
     }
   }
   return result;
 }
 
+Matrix Band::covariance(const Panel& a, const Panel& b) const {
+  Matrix result = curve_covariance(a.sites, b.sites);
+  for (const Block& noise : hyper_.noise) {
+    result += noise_covariance(noise, a, b);
+  }
+  return result;
+}
+
 bool Band::factorise(std::size_t j) {
-  Block& block = blocks_[j];
-  block.lower = covariance(block.sites, block.sites);
+  Panel& block = blocks_[j];
+  block.lower = covariance(block, block);
   for (Index i = 0; i < block.sites.size(); ++i) {
     block.lower(i, i) +=
-        series_.known_at(block.first + i) +
+        hyper_.noise.independent_part(series_.known_at(block.first + i)) +
         hyper_.noise.white / series_.weight_at(block.first + i);
   }
   block.whitened = series_.design(block.first, block.sites.size());
   if (j > 0) {
-    const Block& before = blocks_[j - 1];
-    block.coupling = covariance(before.sites, block.sites);
+    const Panel& before = blocks_[j - 1];
+    block.coupling = covariance(before, block);
     host::solve_lower(before.lower, Use::kPlain, block.coupling);
     host::add_product(-1, block.coupling, Use::kTransposed, block.coupling,
                       Use::kPlain, block.lower);
@@ -107,18 +138,20 @@ bool Band::factorise(std::size_t j) {
 // Takahashi's recursion: with T = L_jj^-T L_(j+1, j)', the diagonal block of
 // V^-1 is (L_jj L_jj')^-1 + T (the next one) T'.
 void Band::invert(std::size_t first) {
+  require_factor();
   for (std::size_t j = blocks_.size(); j-- > first;) {
     checkpoint();
-    Block& block = blocks_[j];
+    Panel& block = blocks_[j];
     block.inverse = host::inverse_from_cholesky(block.lower);
     block.solved = block.whitened;
     if (j + 1 < blocks_.size()) {
-      const Block& next = blocks_[j + 1];
+      const Panel& next = blocks_[j + 1];
       Matrix link = next.coupling;
       host::solve_lower(block.lower, Use::kTransposed, link);
-      host::add_product(
-          1, host::product(link, Use::kPlain, next.inverse, Use::kPlain),
-          Use::kPlain, link, Use::kTransposed, block.inverse);
+      block.beside =
+          -host::product(link, Use::kPlain, next.inverse, Use::kPlain);
+      host::add_product(-1, block.beside, Use::kPlain, link, Use::kTransposed,
+                        block.inverse);
       host::add_product(-1, next.coupling, Use::kPlain, next.solved,
                         Use::kPlain, block.solved);
     }
@@ -129,9 +162,9 @@ void Band::invert(std::size_t first) {
 Matrix Band::whiten_cross(std::size_t j, const Sites& sites,
                           const Matrix& before) const {
   checkpoint();
-  const Block& block = blocks_[j];
-  Matrix cross = kernel_.covariance(block.sites, sites, hyper_.lengthscale);
-  cross *= hyper_.variance;
+  require_factor();
+  const Panel& block = blocks_[j];
+  Matrix cross = curve_covariance(block.sites, sites);
   if (before.size() > 0) {
     host::add_product(-1, block.coupling, Use::kTransposed, before, Use::kPlain,
                       cross);

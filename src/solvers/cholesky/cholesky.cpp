@@ -32,11 +32,11 @@ class DenseJoint final : public Joint {
 // The sites whose nearest block to the left is each block.
 std::vector<std::vector<Index>> sites_by_block(const Band& band,
                                                const Sites& sites) {
-  const std::vector<Block>& blocks = band.blocks();
+  const std::vector<Panel>& blocks = band.blocks();
   std::vector<std::vector<Index>> members(blocks.size());
   for (Index i = 0; i < sites.size(); ++i) {
     const auto after = std::partition_point(
-        blocks.begin() + 1, blocks.end(), [&](const Block& block) {
+        blocks.begin() + 1, blocks.end(), [&](const Panel& block) {
           return block.sites.x(0, 0) <= sites.x(0, i);
         });
     members[after - blocks.begin() - 1].push_back(i);
@@ -47,7 +47,7 @@ std::vector<std::vector<Index>> sites_by_block(const Band& band,
 // Sites in block `home` covary only with it and its neighbours. Further on,
 // L^-1 K is carried by the coupling alone, and V^-1 sums what is left of it.
 Smoothed explain(const Band& band, std::size_t home, const Sites& sites) {
-  const std::vector<Block>& blocks = band.blocks();
+  const std::vector<Panel>& blocks = band.blocks();
   Smoothed result{Matrix::Zero(sites.size(), blocks[0].whitened.cols()),
                   Vector::Zero(sites.size())};
   Matrix cross;
@@ -82,6 +82,22 @@ class Cholesky final : public Solver {
     return results;
   }
 
+  std::vector<Gradient> gradient(const Series& series, const Batch& batch,
+                                 const Contrasts& contrasts,
+                                 bool /*by_row*/) const override {
+    std::vector<Gradient> results(batch.size());
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      Band band(kernel_, series, batch[i], exact_, true);
+      Whitened whitened = band.whitened();
+      const bool factorised = std::isfinite(whitened.log_det);
+      const Matrix weights = contrasts(i, whitened);
+      if (!factorised) continue;
+      band.invert(0);
+      results[i] = band.gradient(weights);
+    }
+    return results;
+  }
+
   std::vector<Smoothed> smooth(const Series& series, const Batch& batch,
                                const Sites& sites) const override {
     std::vector<Smoothed> results;
@@ -103,8 +119,7 @@ class Cholesky final : public Solver {
     std::vector<std::unique_ptr<Joint>> results;
     for (const Hyper& hyper : batch) {
       const Band band(kernel_, series, hyper, exact_, true);
-      Matrix covariance = kernel_.covariance(sites, sites, hyper.lengthscale);
-      covariance *= hyper.variance;
+      Matrix covariance = band.curve_covariance(sites, sites);
       Matrix means = Matrix::Zero(sites.size(), series.columns());
       Matrix cross;
       for (std::size_t j = 0; j < band.blocks().size(); ++j) {
@@ -120,13 +135,14 @@ class Cholesky final : public Solver {
     return results;
   }
 
-  Precision precision(const Series& series, const Hyper& hyper) const override {
+  Precision precision(const Series& series, const Hyper& hyper,
+                      bool /*complete*/) const override {
     Band band(kernel_, series, hyper, exact_, true);
     band.invert(0);
-    Precision result{Matrix(series.size(), series.columns()),
+    Precision result{band.whitened(), Matrix(series.size(), series.columns()),
                      Vector(series.size()),
-                     Matrix(series.size(), series.columns())};
-    for (const Block& block : band.blocks()) {
+                     Matrix(series.size(), series.columns()), Vector()};
+    for (const Panel& block : band.blocks()) {
       const Index count = block.sites.size();
       result.solved.middleRows(block.first, count) = block.solved;
       result.diagonal.segment(block.first, count) = block.inverse.diagonal();

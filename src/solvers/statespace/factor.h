@@ -4,7 +4,7 @@
 #ifndef GPDERIV_SOLVERS_STATESPACE_FACTOR_H_
 #define GPDERIV_SOLVERS_STATESPACE_FACTOR_H_
 
-#include "solvers/statespace/process.h"
+#include "solvers/statespace/transition.h"
 
 namespace gpderiv::statespace {
 
@@ -31,6 +31,15 @@ struct Factor {
     return i < j ? upper[j][i] : Lanes(i == j ? 1 : 0);
   }
 
+  // Row i of P.
+  GPDERIV_INLINE void covariances(const Size& size, int i, Lanes* row) const {
+    FOR_STATES(int k = 0; k < size.states; ++k) row[k] = 0;
+    FOR_STATES(int j = i; j < size.states; ++j) {
+      const Lanes spread = unit(i, j) * diagonal[j];
+      FOR_STATES(int k = 0; k <= j; ++k) row[k] += spread * unit(k, j);
+    }
+  }
+
   // Makes the present state the one that is remembered.
   GPDERIV_INLINE void remember(const Size& size) {
     for (int j = 0; j < size.states; ++j) {
@@ -45,9 +54,10 @@ struct Factor {
   GPDERIV_INLINE void predict(const Size& size, const Transition<Size>& step) {
     carry(size, step);
     FOR_STATES(int k = 0; k < size.states; ++k) {
+      const int first = size.first(size.part_of(k));
       Lanes column[kStates];
       FOR_STATES(int i = 0; i <= k; ++i) {
-        column[i] = k < size.order ? step.root[k][i] : Lanes(i == k ? 1 : 0);
+        column[i] = i < first ? Lanes(0) : step.root[k][i - first];
       }
       add(size, k, step.weight[k], column);
     }
@@ -92,23 +102,51 @@ struct Factor {
   }
 
  private:
-  // P <- A P A'. A U is triangular again; its diagonal moves into D.
-  GPDERIV_INLINE void carry(const Size& size, const Transition<Size>& step) {
+  // P <- A P A'. A U is triangular again, but for rotations; its diagonal moves
+  // into D.
+  GPDERIV_INLINE void carry(const Size& size, const Motion<Size>& step) {
     constexpr double kLeast = 1e-200;  // Spares add() a division of 0 by 0.
     const int past_states = remembered(size);
     FOR_STATES(int j = 0; j < size.states; ++j) {
-      const int end = j < size.order ? j + 1 : size.order;
-      const Lanes undo = 1 / step.kept[j < size.order ? 0 : j];
-      FOR_STATES(int i = 0; i < j; ++i) {
-        Lanes sum = upper[j][i];
-        FOR_STATES(int k = i + 1; k < end; ++k) {
-          sum += step.shift[k - i] * unit(k, j);
-        }
-        upper[j][i] = j < size.order ? sum : sum * (step.kept[i] * undo);
+      const int own = size.part_of(j);
+      const Lanes undo = 1 / step.kept[own];
+      Lanes* column = upper[j];
+      column[j] = 1;
+      if (size.cyclic(own) && j == size.first(own)) column[j + 1] = 0;
+      step.turn(size, own, j + 1, column);
+      FOR_STATES(int part = 0; part < own; ++part) {
+        step.turn(size, part, size.first(part + 1), column);
+      }
+      const int first = size.first(own);
+      FOR_STATES(int i = 0; i < first; ++i) {
+        column[i] *= step.kept[size.part_of(i)] * undo;
       }
       FOR_STATES(int i = 0; i < past_states; ++i) past[j][i] *= undo;
-      diagonal[j] = diagonal[j] * (step.kept[j] * step.kept[j]) + kLeast;
+      diagonal[j] = diagonal[j] * (step.kept[own] * step.kept[own]) + kLeast;
+      if (size.cyclic(own) && j > size.first(own)) straighten(size, j - 1);
     }
+  }
+
+  // Makes columns j and j + 1 unit triangular again after a rotation, whose
+  // determinant of 1 is what the first is left with.
+  GPDERIV_INLINE void straighten(const Size& size, int j) {
+    const Lanes a = upper[j][j + 1];
+    const Lanes b = upper[j + 1][j + 1];
+    const Lanes total = diagonal[j] * a * a + diagonal[j + 1] * b * b;
+    const Lanes left = diagonal[j] / total;
+    const Lanes right = diagonal[j + 1] / total;
+    const auto mix = [&](Lanes& first, Lanes& second) GPDERIV_LAMBDA {
+      const Lanes old = first;
+      first = b * old - a * second;
+      second = left * a * old + right * b * second;
+    };
+    FOR_STATES(int i = 0; i <= j; ++i) mix(upper[j][i], upper[j + 1][i]);
+    const int past_states = remembered(size);
+    FOR_STATES(int i = 0; i < past_states; ++i) {
+      mix(past[j][i], past[j + 1][i]);
+    }
+    diagonal[j] *= right;
+    diagonal[j + 1] = total;
   }
 
   // P <- P + weight column column', where the column ends at row `last`, by

@@ -21,12 +21,42 @@ struct Problem {
   bool exact;
 };
 
-// What an observation saw: a point of the series, or a state at the origin.
-struct Sighting {
+// What the filter has just observed: a point of the series, or one of the
+// curve's states at the origin.
+struct Observation {
   static constexpr int kPoint = -1;
   int state;
-  double dx;
-  const Lanes* innovations;  // One for each column.
+  double loading;  // Of the noise's blocks.
+  bool moved;      // Whether a step came before it.
+  bool steady;     // Whether that step and the gains repeat the last ones.
+
+  // Calls visit(state, weight) for each state that it sees.
+  template <class Size, class Visit>
+  GPDERIV_INLINE void for_each_seen(const Size& size,
+                                    const Visit& visit) const {
+    if (state > kPoint) return visit(state, 1);
+    if (size.order > 0) visit(0, 1);
+    FOR_STATES(int part = 1; part < size.parts; ++part) {
+      visit(size.first(part), loading);
+    }
+  }
+};
+
+// Whether a recursion has settled, from one of its values.
+class Settling {
+ public:
+  GPDERIV_INLINE bool settled() const { return calm_ == kCalmSteps; }
+  GPDERIV_INLINE void reset() { calm_ = 0; }
+  GPDERIV_INLINE void watch(const Lanes& value) {
+    const Lanes change = (value + 1e-300) / earlier_ - 1;
+    calm_ = largest(change * change) < 1e-24 ? calm_ + 1 : 0;
+    earlier_ = value + 1e-300;
+  }
+
+ private:
+  static constexpr int kCalmSteps = 8;
+  Lanes earlier_ = 1;
+  int calm_ = 0;
 };
 
 template <class Size, bool Remembers>
@@ -36,14 +66,14 @@ class Filter {
 
   // `first` is the earliest place that the walk must visit.
   Filter(const Problem& problem, double first)
-      : size(problem.process.markov.order, problem.process.terms),
+      : size(problem.process),
         columns(problem.series.columns()),
         factor(),
+        step(),
         means(columns * kStates, 0),
         past_means(Remembers ? means.size() : 0, 0),
-        problem_(&problem),
-        step_(),
-        innovations_(columns, 0) {
+        innovations(columns, 0),
+        problem_(&problem) {
     const Series& series = problem.series;
     if (series.size() > 0) {
       first = std::min(first, series.x(0, 0));
@@ -55,132 +85,167 @@ class Filter {
     start(problem.process, first);
   }
 
-  // Observes all up to `limit`, then moves there unless it is infinite.
-  template <class Witness>
-  GPDERIV_INLINE void advance(double limit, Witness& witness) {
+  // Observes all up to `limit`, then moves there unless it is infinite. It
+  // stops early before point `pause`. `listener` sees each observation.
+  template <class Listener>
+  GPDERIV_INLINE void advance(double limit, Index pause, Listener& listener) {
     const Series& series = problem_->series;
+    const Noise& noise = problem_->process.noise;
     const double* x = series.x.data();
-    while (true) {
-      const double point = next_ < series.size() ? x[next_] : kInfinity;
+    while (next != pause) {
+      const double point = next < series.size() ? x[next] : kInfinity;
       const double pin =
           pinned_ < size.order ? problem_->process.markov.origin : kInfinity;
       const double place = std::min(std::min(point, pin), limit);
       if (place == kInfinity) return;
-      const double dx = place - position_;
       const bool at_point = point == place;
-      const bool steady = move(dx, at_point);
-      position_ = place;
+      const bool moved = place > position_;
+      const bool steady = move(place, at_point);
       if (!at_point && pin != place) return;
-      const int state = at_point ? Sighting::kPoint : pinned_++;
       // Two calls, so that the common one is compiled for its own case.
-      if (!at_point) observe(state);
-      if (at_point && !steady) observe(Sighting::kPoint);
-      update_means(state);
-      witness.see(*this, Sighting{state, dx, innovations_.data()});
-      if (at_point && ++next_ % kCheckEvery == 0) checkpoint();
+      if (!at_point) {
+        if (size.order == 0 || pinned_ < 0) return;
+        observe({pinned_++, 0, moved, false}, listener);
+        continue;
+      }
+      const double loading =
+          noise.loading_at(series.scale_at(next), series.known_at(next));
+      observe({Observation::kPoint, loading, moved, steady}, listener);
+      if (++next % kCheckEvery == 0) checkpoint();
     }
-  }
-
-  // A point sees f and every term of the noise.
-  GPDERIV_INLINE bool sees(int state, int i) const {
-    return state == Sighting::kPoint ? i == 0 || i >= size.order : i == state;
   }
 
   Size size;
   Index columns;
+  Index next = 0;  // The first point not yet observed.
   Factor<Size, Remembers> factor;
+  Transition<Size> step;
+  Lanes clock = 0;           // The present place, as the curve has it.
   std::vector<Lanes> means;  // kStates for each column.
   std::vector<Lanes> past_means;
+  std::vector<Lanes> innovations;  // One for each column.
   // What the diffuse start adds to the log-determinant.
   LogProduct diffuse;
 
  private:
   static constexpr Index kCheckEvery = 4096;
-  static constexpr int kSteadyAfter = 8;
   static constexpr double kDiffuse = 1e10;
 
+  // An endless first step makes a damped process stationary.
   void start(const Process& process, double first) {
     const Markov& markov = process.markov;
+    const Part& curve = process.parts[0];
     pinned_ = size.order;
-    position_ = -kInfinity;  // An endless step makes a process stationary.
+    position_ = -kInfinity;
+    clock = position_;
     if (markov.damped) return;
+    start_noise(process);
     position_ = std::min(first, markov.origin);
-    const Lanes distance = 1 + process.rate * (markov.origin - position_);
+    const Lanes distance = 1 + curve.rate * (markov.origin - position_);
     const bool left = position_ < markov.origin;
-    Lanes variance = process.variance * distance * (left ? kDiffuse : 1);
+    Lanes variance = curve.variance * distance * (left ? kDiffuse : 1);
     for (int j = size.order - 1; j >= 0; --j) {
       factor.diagonal[j] = variance;
       if (left) diffuse.multiply(variance);
       variance *= distance * distance;
     }
-    for (int k = size.order; k < size.states; ++k) {
-      factor.diagonal[k] = process.term_variance[k - size.order];
-    }
     if (left) pinned_ = 0;
   }
 
-  // True if the gains have settled, and stand for this step too.
-  GPDERIV_INLINE bool move(double dx, bool to_point) {
-    const Series& series = problem_->series;
-    // Steps that differ only by the rounding of x are the same step.
-    const bool same = std::abs(dx - dx_) <= std::min(slack_, 1e-6 * dx_);
-    const bool repeats =
-        !Remembers && same && to_point && next_ > 0 && !problem_->exact &&
-        series.weight_at(next_) == series.weight_at(next_ - 1) &&
-        series.known_at(next_) == series.known_at(next_ - 1);
-    if (!repeats) {
-      calm_ = 0;
-    } else if (calm_ < kSteadyAfter) {
-      const Lanes change = factor.gain[0] / earlier_gain_ - 1;
-      calm_ = largest(change * change) < 1e-24 ? calm_ + 1 : 0;
-      earlier_gain_ = factor.gain[0];
+  // The noise's parts are independent, so their Q over an endless step is P.
+  void start_noise(const Process& process) {
+    step.set_noise(size, process, kInfinity);
+    for (int j = size.order; j < size.states; ++j) {
+      const int first = size.first(size.part_of(j));
+      const Lanes* root = step.root[j];
+      factor.diagonal[j] = step.weight[j] * root[j - first] * root[j - first];
+      for (int i = first; i < j; ++i) {
+        factor.upper[j][i] = root[i - first] / root[j - first];
+      }
     }
+  }
+
+  // True if the gains have settled, and stand for this step too.
+  GPDERIV_INLINE bool move(double place, bool to_point) {
+    const Series& series = problem_->series;
+    const Process& process = problem_->process;
+    const double dx = place - position_;
+    const bool restarts =
+        !series.trend.breaks.empty() &&
+        series.trend.segment(place) != series.trend.segment(position_);
+    position_ = place;
+    // Steps that differ only by the rounding of x are the same step.
+    const bool same =
+        std::abs(dx - dx_) <= std::min(slack_, 1e-6 * dx_) && !restarts;
+    const bool repeats = !Remembers && same && to_point && next > 0 &&
+                         !problem_->exact && !process.warped() &&
+                         series.weight_at(next) == series.weight_at(next - 1) &&
+                         series.known_at(next) == series.known_at(next - 1);
+    if (!repeats) {
+      gains_.reset();
+    } else if (!gains_.settled()) {
+      gains_.watch(factor.gain[0]);
+    }
+    const Lanes before = clock;
+    clock = process.warped() ? process.clock(place, cell_) : Lanes(place);
     if (!(dx > 0)) return false;
-    if (!same) step_.set(size, problem_->process, dx_ = dx);
-    for (Index c = 0; c < columns; ++c) step_.apply(size, &means[c * kStates]);
-    if (calm_ == kSteadyAfter) return true;
-    factor.predict(size, step_);
+    if (!same || process.warped()) {
+      const Lanes tick = process.warped() ? clock - before : Lanes(dx);
+      step.set_curve(size, process,
+                     restarts ? Lanes(kInfinity) : if_less(tick, 0, 0, tick));
+    }
+    if (!same) {
+      step.set_noise(size, process, dx);
+      dx_ = restarts ? -1 : dx;
+    }
+    for (Index c = 0; c < columns; ++c) step.apply(size, &means[c * kStates]);
+    if (gains_.settled()) return true;
+    factor.predict(size, step);
     return false;
   }
 
-  GPDERIV_INLINE void observe(int state) {
+  template <class Listener>
+  GPDERIV_INLINE void observe(const Observation& seen, Listener& listener) {
     const Series& series = problem_->series;
-    Lanes loading[kStates];
-    Lanes noise = problem_->process.variance;
-    if (state == Sighting::kPoint) {
-      noise = problem_->process.white;
-      if (series.weight.size() > 0) noise *= 1 / series.weight[next_];
-      if (series.known.size() > 0) noise += series.known[next_];
-    }
-    FOR_STATES(int j = 0; j < size.states; ++j) {
-      loading[j] = -0.0;  // Adding to this zero can be optimised away.
-      FOR_STATES(int i = 0; i <= j; ++i) {
-        if (sees(state, i)) loading[j] += factor.unit(i, j);
+    const Process& process = problem_->process;
+    const bool point = seen.state == Observation::kPoint;
+    if (!seen.steady) {
+      Lanes noise = point ? process.white : process.parts[0].variance;
+      if (point && series.weight.size() > 0) noise *= 1 / series.weight[next];
+      if (point) noise += process.noise.independent_part(series.known_at(next));
+      Lanes loading[kStates];
+      FOR_STATES(int j = 0; j < size.states; ++j) {
+        loading[j] = -0.0;  // Adding to this zero can be optimised away.
+        seen.for_each_seen(size, [&](int i, double weight) GPDERIV_LAMBDA {
+          if (i <= j) loading[j] += weight * factor.unit(i, j);
+        });
       }
+      factor.observe(size, loading, noise);
     }
-    factor.observe(size, loading, noise);
+    Lanes* value = innovations.data();
+    if (point) {
+      series.trend.for_each_term(
+          position_, 0, [&](double term) GPDERIV_LAMBDA { *value++ = term; });
+      for (Index row = 0; row < series.values.rows(); ++row) {
+        *value++ = series.values(row, next);
+      }
+    } else {
+      std::fill_n(value, columns, 0);
+    }
+    update_means(seen);
+    listener.see(*this, seen);
   }
 
-  GPDERIV_INLINE void update_means(int state) {
-    const Series& series = problem_->series;
-    const Frame& frame = series.trend.frame;
-    const Index trend = series.trend.degree + 1;
-    const double u = (position_ - frame.centre[0]) / frame.span[0];
+  // Turns the observed values into innovations, and learns from them.
+  GPDERIV_INLINE void update_means(const Observation& seen) {
     const int past_states = factor.remembered(size);
-    double power = 1;
     for (Index c = 0; c < columns; ++c) {
       Lanes* mean = &means[c * kStates];
-      Lanes innovation;
-      if (state == Sighting::kPoint) {
-        innovation = c < trend ? power : series.values(c - trend, next_);
-        if (c < trend) power *= u;
-        FOR_STATES(int i = 0; i < size.states; ++i) {
-          if (sees(Sighting::kPoint, i)) innovation -= mean[i];
-        }
-      } else {
-        innovation = 0 - mean[state];
-      }
-      innovations_[c] = innovation;
+      Lanes innovation = innovations[c];
+      seen.for_each_seen(size, [&](int i, double weight) GPDERIV_LAMBDA {
+        innovation -= weight * mean[i];
+      });
+      innovations[c] = innovation;
       FOR_STATES(int i = 0; i < size.states; ++i) {
         mean[i] += factor.gain[i] * innovation;
       }
@@ -191,15 +256,12 @@ class Filter {
   }
 
   const Problem* problem_;
-  Transition<Size> step_;
-  std::vector<Lanes> innovations_;
-  Lanes earlier_gain_ = 1;
+  Settling gains_;
   double position_ = 0;
   double dx_ = -1;
   double slack_ = 0;
-  Index next_ = 0;
+  Index cell_ = 0;
   int pinned_ = 0;
-  int calm_ = 0;
 };
 
 }  // namespace gpderiv::statespace

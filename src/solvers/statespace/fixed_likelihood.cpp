@@ -4,7 +4,7 @@
 namespace gpderiv::statespace {
 
 bool run_fixed(const LikelihoodTask& task) {
-  return run_if_common<Likelihood>(task) || run_if_size<Likelihood, 0, 1>(task);
+  return run_if_common<Likelihood>(task) || run_fixed_noise(task);
 }
 
 }  // namespace gpderiv::statespace

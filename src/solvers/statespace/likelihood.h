@@ -1,10 +1,12 @@
-// The likelihood's terms, summed over the filter's innovations.
+// The likelihood's terms, summed over the filter's innovations, and if wanted
+// the backward pass that follows.
 #ifndef GPDERIV_SOLVERS_STATESPACE_LIKELIHOOD_H_
 #define GPDERIV_SOLVERS_STATESPACE_LIKELIHOOD_H_
 
+#include <optional>
 #include <vector>
 
-#include "solvers/statespace/filter.h"
+#include "solvers/statespace/backward.h"
 
 namespace gpderiv::statespace {
 
@@ -12,6 +14,9 @@ struct LikelihoodTask {
   const Problem& problem;
   Whitened* results;
   int count;
+  Wanted wanted = {};
+  // For gradients: gives C for a lane.
+  std::function<Matrix(int)> contrasts = {};
 };
 
 template <class Size>
@@ -22,24 +27,56 @@ class Likelihood {
         filter_(task.problem, kInfinity),
         gram_(filter_.columns * (filter_.columns + 1) / 2, 0) {}
 
+  // Going back needs a record of each point. Only the last segment's is made on
+  // the way out; the others are walked again from a saved filter.
   GPDERIV_INLINE void run() {
-    filter_.advance(kInfinity, *this);
-    for (int lane = 0; lane < task_.count; ++lane) report(lane);
+    const Index points = task_.problem.series.size();
+    const bool returns = task_.wanted.gradients || task_.wanted.precision;
+    const Index segment =
+        returns ? std::max<Index>(kTapeEntries / (filter_.columns + 8), 64)
+                : points + 1;
+    const Index last = std::max<Index>(points - 1, 0) / segment;
+    std::optional<Backward<Size>> backward;
+    if (returns) {
+      backward.emplace(task_.problem, task_.wanted,
+                       std::min(segment, points) + filter_.size.order);
+    }
+    std::vector<Filter<Size, false>> saved;
+    for (Index pass = 0; pass <= 2 * last; ++pass) {
+      const Index index = pass <= last ? pass : 2 * last - pass;
+      if (pass < last) saved.push_back(filter_);
+      if (pass > last) filter_ = saved[index];
+      summing_ = pass <= last;
+      recorder_ = returns && pass >= last ? &*backward : nullptr;
+      filter_.advance(kInfinity, index < last ? (index + 1) * segment : -1,
+                      *this);
+      for (int lane = 0; pass == last && lane < task_.count; ++lane) {
+        report(lane);
+        if (task_.contrasts) {
+          backward->set_contrasts(lane, task_.contrasts(lane));
+        }
+      }
+      if (recorder_) recorder_->rewind();
+    }
+    if (returns) backward->finish();
   }
 
   GPDERIV_INLINE void see(const Filter<Size, false>& filter,
-                          const Sighting& sighting) {
+                          const Observation& seen) {
+    if (recorder_) recorder_->record(filter, seen);
+    if (!summing_) return;
     determinant_.multiply(filter.factor.variance);
     Lanes* entry = gram_.data();
     for (Index j = 0; j < filter.columns; ++j) {
-      const Lanes scaled = sighting.innovations[j] * filter.factor.precision;
-      for (Index i = 0; i <= j; ++i) {
-        *entry++ += scaled * sighting.innovations[i];
-      }
+      const Lanes scaled = filter.innovations[j] * filter.factor.precision;
+      for (Index i = 0; i <= j; ++i) *entry++ += scaled * filter.innovations[i];
     }
   }
 
  private:
+  // Sets the length of a segment, whose record then takes a few megabytes.
+  static constexpr Index kTapeEntries = 32768;
+
   void report(int lane) const {
     Whitened& result = task_.results[lane];
     result.log_det = determinant_.log(lane) - filter_.diffuse.log(lane);
@@ -56,6 +93,8 @@ class Likelihood {
   Filter<Size, false> filter_;
   std::vector<Lanes> gram_;
   LogProduct determinant_;
+  Backward<Size>* recorder_ = nullptr;
+  bool summing_ = true;
 };
 
 }  // namespace gpderiv::statespace

@@ -37,16 +37,17 @@ class Chain final : public Joint {
         const Process& process, int lane, Matrix means)
       : stops_(std::move(stops)),
         means_(std::move(means)),
-        loadings_(Matrix::Zero(links.states, Markov::kMaxOrder)) {
+        loadings_(Matrix::Zero(links.states, means_.rows())) {
     for (Index q = 0; q < stops_->size(); ++q) {
       gains_.push_back(lane_matrix(links.gain(q), links.states, lane));
       spreads_.push_back(lane_matrix(links.spread(q), links.states, lane));
+      for (Index k = stops_->first[q]; k < stops_->first[q + 1]; ++k) {
+        const int order = stops_->order[k];
+        Lanes weights[Markov::kMaxOrder];
+        process.chain_rule(stops_->places[q], order, weights);
+        for (int j = 0; j <= order; ++j) loadings_(j, k) = weights[j][lane];
+      }
     }
-    for (int order = 0; order < process.markov.order; ++order) {
-      loadings_(order, order) = process.derivative_scale(order)[lane];
-    }
-    // With no kernel, the process of interest is the sum of the AR(1) terms.
-    if (process.markov.order == 0) loadings_.col(0).setOnes();
   }
 
   const Matrix& means() const override { return means_; }
@@ -63,7 +64,7 @@ class Chain final : public Joint {
       state = spreads_[q] + carried.lazyProduct(gains_[q].transpose());
       cross = host::product(gains_[q], Use::kPlain, cross, Use::kPlain);
       for (Index k = stops_->first[q + 1] - 1; k >= stops_->first[q]; --k) {
-        const auto loading = loadings_.col(stops_->order[k]);
+        const auto loading = loadings_.col(k);
         cross.col(k) = state.lazyProduct(loading);
         for (Index later = k; later < count; ++later) {
           const Index i = stops_->site[k];
@@ -87,7 +88,7 @@ class Chain final : public Joint {
                         roots_[q], Use::kTransposed, state);
       for (Index k = stops_->first[q]; k < stops_->first[q + 1]; ++k) {
         for (Index j = 0; j < state.cols(); ++j) {
-          const double weight = loadings_(j, stops_->order[k]);
+          const double weight = loadings_(j, k);
           if (weight != 0) result.col(stops_->site[k]) += weight * state.col(j);
         }
       }
@@ -98,7 +99,7 @@ class Chain final : public Joint {
  private:
   std::shared_ptr<const Stops> stops_;
   Matrix means_;
-  Matrix loadings_;  // A column for each order.
+  Matrix loadings_;  // A column for each site, in order of x.
   std::vector<Matrix> gains_;
   std::vector<Matrix> spreads_;
   std::vector<Matrix> roots_;

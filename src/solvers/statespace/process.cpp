@@ -3,44 +3,73 @@
 #include <cmath>
 
 namespace gpderiv::statespace {
+namespace {
+
+// The variance to which a damped process of unit intensity settles.
+double settled_variance(int order) {
+  const int last = std::max(order - 1, 0);
+  return factorial(2 * last) /
+         (monomial(2, 2 * last + 1) * square(factorial(last)));
+}
+
+}  // namespace
 
 Process::Process(const Markov& markov, const Hyper* first, std::size_t count)
     : markov(markov),
-      terms(first->noise.terms),
-      variance(0),
-      rate(0),
+      noise(first->noise),
+      count(1 + noise.count),
       white(0),
-      term_variance(),
-      term_rate() {
+      warps() {
+  parts[0].states = markov.order;
+  parts[0].damped = markov.damped;
   for (int lane = 0; lane < kLanes; ++lane) {
     const Hyper& hyper = first[std::min<std::size_t>(lane, count - 1)];
-    variance.values[lane] = hyper.variance;
     white.values[lane] = hyper.noise.white;
-    if (markov.order > 0)
-      rate.values[lane] = markov.rate / hyper.lengthscale[0];
-    for (int k = 0; k < terms; ++k) {
+    warps[lane] = hyper.warp.get();
+    parts[0].variance.values[lane] = hyper.variance;
+    if (markov.order > 0) {
+      parts[0].rate.values[lane] = markov.rate / hyper.lengthscale[0];
+    }
+    Part* part = &parts[1];
+    for (const Block& block : hyper.noise) {
+      part->states = block.states();
+      part->cyclic = block.cyclic();
       // A state with no variance at all would overflow the smoother.
-      term_variance[k].values[lane] = std::max(hyper.noise.variance[k], 1e-80);
-      term_rate[k].values[lane] = 1 / hyper.noise.timescale[k];
+      part->variance.values[lane] = std::max(block.variance, 1e-80);
+      part->rate.values[lane] = block.rate();
+      part->frequency.values[lane] = block.frequency();
+      ++part;
     }
   }
-  fastest = largest(rate);
-  const int last = std::max(markov.order - 1, 0);
-  // A damped process of unit intensity settles to this variance.
-  const double settled = factorial(2 * last) /
-                         (monomial(2, 2 * last + 1) * square(factorial(last)));
-  intensity = markov.damped ? variance / settled : variance;
-  double coefficient = 1;
-  for (std::size_t k = 0; k < series.size(); ++k) {
-    coefficient /= static_cast<double>(k) + 2 * last + 1;
-    series[k] = coefficient;
+  for (int k = 0; k < this->count; ++k) {
+    Part& part = parts[k];
+    part.intensity =
+        part.variance /
+        (part.damped ? settled_variance(part.cyclic ? 1 : part.states) : 1);
   }
 }
 
-Lanes Process::derivative_scale(int order) const {
-  Lanes result = 1;
-  for (int k = 0; k < order; ++k) result *= rate;
-  return result;
+void Process::chain_rule(double x, int order, Lanes* weights) const {
+  std::fill_n(weights, order, 0);
+  weights[order] = 1;
+  for (int lane = 0; warped() && lane < kLanes; ++lane) {
+    const Point bell = warps[lane]->chain_rule(x, order);
+    for (int k = 0; k <= order; ++k) weights[k].values[lane] = bell[k];
+  }
+  Lanes power = 1;
+  for (int k = 0; k <= order; ++k) {
+    weights[k] *= power;
+    power *= parts[0].rate;
+  }
+}
+
+AnySize::AnySize(const Process& process)
+    : order(process.markov.order), parts(process.count) {
+  for (int part = 0; part < parts; ++part) {
+    cyclic_[part] = process.parts[part].cyclic;
+    std::fill_n(part_of_.begin() + states, process.parts[part].states, part);
+    first_[part + 1] = states += process.parts[part].states;
+  }
 }
 
 }  // namespace gpderiv::statespace

@@ -36,9 +36,6 @@ class Smoother {
     links.columns = filter_.columns;
     links.storage.resize(std::min(task.segment, task.stops.size()) *
                          links.stride());
-    for (int order = 0; order < filter_.size.order; ++order) {
-      scales_[order] = task.problem.process.derivative_scale(order);
-    }
   }
 
   GPDERIV_INLINE void run() {
@@ -52,7 +49,8 @@ class Smoother {
       const Index from = segment * task_.segment;
       const Index to = std::min(from + task_.segment, stops);
       for (Index q = from == 0 ? 0 : from + 1; q <= to; ++q) {
-        filter_.advance(q < stops ? task_.stops.places[q] : kInfinity, *this);
+        filter_.advance(q < stops ? task_.stops.places[q] : kInfinity, -1,
+                        *this);
         if (q > from) write_link(q - 1 - from, q == stops);
         remember();
       }
@@ -65,7 +63,7 @@ class Smoother {
   }
 
   GPDERIV_INLINE void see(const Filter<Size, true>& /*filter*/,
-                          const Sighting& /*sighting*/) {}
+                          const Observation& /*seen*/) {}
 
  private:
   static constexpr int kStates = Size::kStates;
@@ -134,9 +132,7 @@ class Smoother {
   }
 
   GPDERIV_INLINE Lanes dot(const Lanes* a, const Lanes* b) const {
-    Lanes sum = 0;
-    FOR_STATES(int k = 0; k < filter_.size.states; ++k) sum += a[k] * b[k];
-    return sum;
+    return statespace::dot(filter_.size, a, b);
   }
 
   GPDERIV_INLINE void follow_link(Index slot) {
@@ -167,13 +163,25 @@ class Smoother {
     const Stops& stops = task_.stops;
     for (Index k = stops.first[q]; k < stops.first[q + 1]; ++k) {
       const int order = stops.order[k];
-      const Lanes& scale = scales_[order];
-      const Lanes variance = scale * scale * covariance_[order][order];
+      const Process& process = task_.problem.process;
+      const int lowest = process.warped() ? 0 : order;
+      if (order != chained_ || process.warped()) {
+        process.chain_rule(stops.places[q], chained_ = order, weights_);
+      }
+      Lanes variance = 0;
+      for (int i = lowest; i <= order; ++i) {
+        for (int j = lowest; j <= order; ++j) {
+          variance += weights_[i] * weights_[j] * covariance_[i][j];
+        }
+      }
       for (int lane = 0; lane < task_.count; ++lane) {
         task_.results[lane].variance[stops.site[k]] = variance[lane];
       }
       for (Index c = 0; c < filter_.columns; ++c) {
-        const Lanes mean = scale * means_[c * kStates + order];
+        Lanes mean = 0;
+        for (int i = lowest; i <= order; ++i) {
+          mean += weights_[i] * means_[c * kStates + i];
+        }
         for (int lane = 0; lane < task_.count; ++lane) {
           task_.results[lane].means(stops.site[k], c) = mean[lane];
         }
@@ -185,7 +193,8 @@ class Smoother {
   Filter<Size, true> filter_;
   std::vector<Lanes> means_;
   Lanes covariance_[kStates][kStates];
-  Lanes scales_[Size::kOrder] = {};
+  Lanes weights_[Markov::kMaxOrder] = {};  // Of the order `chained_`.
+  int chained_ = -1;
   bool damped_;
 };
 

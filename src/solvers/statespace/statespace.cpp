@@ -1,5 +1,4 @@
 // The state-space solver: exact, and linear in the number of points.
-#include "solvers/statespace/precision.h"
 #include "solvers/statespace/sizes.h"
 
 namespace gpderiv::statespace {
@@ -11,6 +10,23 @@ void run_any(const Task& task) {
   Job<AnySize> job(task);
   run_in_lanes(job);
 }
+
+// The law of a curve that has no Gaussian process.
+class Nothing final : public Joint {
+ public:
+  explicit Nothing(Matrix zeros) : zeros_(std::move(zeros)) {}
+
+  const Matrix& means() const override { return zeros_; }
+  Matrix covariance() const override {
+    return Matrix::Zero(zeros_.rows(), zeros_.rows());
+  }
+  Matrix deviations(Index draws, Normals& /*normals*/) override {
+    return Matrix::Zero(draws, zeros_.rows());
+  }
+
+ private:
+  Matrix zeros_;
+};
 
 class StateSpace final : public Solver {
  public:
@@ -26,11 +42,29 @@ class StateSpace final : public Solver {
     return results;
   }
 
+  std::vector<Gradient> gradient(const Series& series, const Batch& batch,
+                                 const Contrasts& contrasts,
+                                 bool by_row) const override {
+    std::vector<Whitened> whitened(batch.size());
+    std::vector<Gradient> results(batch.size());
+    for (Gradient& each : results) {
+      each.places.resize(by_row ? series.size() : 0);
+      each.row_variances.resize(each.places.size());
+    }
+    in_lanes(series, batch, [&](const Problem& problem, Index at, int count) {
+      run_any<Likelihood>(LikelihoodTask{
+          problem, &whitened[at], count, Wanted{&results[at], count},
+          [&](int lane) { return contrasts(at + lane, whitened[at + lane]); }});
+    });
+    return results;
+  }
+
   std::vector<Smoothed> smooth(const Series& series, const Batch& batch,
                                const Sites& sites) const override {
     constexpr Index kSegment = 4096;
     const Stops stops(sites);
     std::vector<Smoothed> results = room(series, batch, sites);
+    if (markov_.order == 0) return results;
     in_lanes(series, batch, [&](const Problem& problem, Index at, int count) {
       Links links;
       run_any<Smoother>(
@@ -45,6 +79,12 @@ class StateSpace final : public Solver {
     const auto stops = std::make_shared<const Stops>(sites);
     std::vector<Smoothed> moments = room(series, batch, sites);
     std::vector<std::unique_ptr<Joint>> results(batch.size());
+    if (markov_.order == 0) {
+      for (auto& each : results) {
+        each = std::make_unique<Nothing>(moments.front().means);
+      }
+      return results;
+    }
     in_lanes(series, batch, [&](const Problem& problem, Index at, int count) {
       Links links;
       run_any<Smoother>(SmootherTask{problem, *stops, stops->size(), links,
@@ -57,8 +97,18 @@ class StateSpace final : public Solver {
     return results;
   }
 
-  Precision precision(const Series& series, const Hyper& hyper) const override {
-    return solve_precision({series, Process(markov_, &hyper, 1), exact_});
+  Precision precision(const Series& series, const Hyper& hyper,
+                      bool complete) const override {
+    const Index n = complete ? series.size() : 0;
+    Precision result{{},
+                     Matrix(series.size(), series.columns()),
+                     Vector(n),
+                     Matrix(n, series.columns()),
+                     Vector(n)};
+    const Problem problem{series, Process(markov_, &hyper, 1), exact_};
+    run_any<Likelihood>(LikelihoodTask{problem, &result.whitened, 1,
+                                       Wanted{nullptr, 0, &result}});
+    return result;
   }
 
   double noise_floor(Index /*points*/) const override { return 1e-26; }
@@ -84,8 +134,8 @@ class StateSpace final : public Solver {
                                     const Sites& sites) {
     std::vector<Smoothed> results(batch.size());
     for (Smoothed& result : results) {
-      result.means.resize(sites.size(), series.columns());
-      result.variance.resize(sites.size());
+      result.means.setZero(sites.size(), series.columns());
+      result.variance.setZero(sites.size());
     }
     return results;
   }

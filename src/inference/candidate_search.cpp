@@ -1,0 +1,223 @@
+// How a candidate finds its modes.
+#include <algorithm>
+#include <cmath>
+
+#include "inference/candidate.h"
+#include "inference/readings.h"
+
+namespace gpderiv {
+namespace {
+
+// The gain, in log units, at which a climb has found a peak.
+constexpr double kPeakTolerance = 1e-4;
+constexpr double kWarpTolerance = 1e-3;
+// A mode this far below another, in log units, has no weight to speak of.
+constexpr double kNegligible = 7;
+// A climb rarely gains more than this many times what its next step expects.
+constexpr double kOptimism = 5;
+// Peaks within this many standard deviations are the same.
+constexpr double kSameMode = 3;
+constexpr std::size_t kMostStarts = 3;
+constexpr double kFineStride = 3;
+constexpr double kCoarseStride = 9;
+
+}  // namespace
+
+bool Candidate::is_fast(const Vector& at) const {
+  return gpderiv::is_fast(context_.scales, *engine_.kernel,
+                          space_.setting(space_.clamp(at)));
+}
+
+// The height that a peak near `at` must reach to matter. A fast mode may turn
+// out to be another reading, so it sets no bar for a slow one.
+double Candidate::bar_for(const Vector& at) const {
+  const bool fast = is_fast(at);
+  double bar = bar_;
+  for (const Mode& mode : modes) {
+    if (fast || !is_fast(mode.peak.at)) {
+      bar = std::max(bar, mode.peak.value - kNegligible);
+    }
+  }
+  return bar;
+}
+
+// Climbs on the coarsest level that serves, and again while the peak asks for a
+// finer one.
+void Candidate::ascend(Peak peak) {
+  const auto is_known = [&](const Vector& at, double within) {
+    return std::any_of(modes.begin(), modes.end(), [&](const Mode& mode) {
+      return distance(mode.peak, at) < within;
+    });
+  };
+  const Abandon abandon = [&](const Peak& here, double gain) {
+    return here.value + kOptimism * gain < bar_for(here.at) - kNegligible ||
+           is_known(here.at, kSameMode / 2);
+  };
+  int level = data_.finest_level < Pyramid::kExact
+                  ? data_.finest_level
+                  : level_for({peak.at}, 0, data_.scan_level);
+  for (int reached = -1; reached != level;) {
+    reached = level;
+    const std::optional<Peak> found =
+        climb(objective(level, bayes_), peak,
+              space_.warp() ? kWarpTolerance : kPeakTolerance, abandon);
+    if (!found) return;
+    peak = *found;
+    level = level_for({peak.at}, level, data_.finest_level);
+    if (&data_.pyramid->at(level) == &data_.pyramid->at(reached)) break;
+  }
+  const auto same =
+      std::find_if(modes.begin(), modes.end(), [&](const Mode& mode) {
+        return distance(mode.peak, peak.at) < kSameMode;
+      });
+  if (same != modes.end() && !higher(peak, same->peak)) return;
+  if (same != modes.end()) modes.erase(same);
+  const Mode mode = describe(peak, level, bayes_);
+  if (mode.at.value == -kInfinity) return;
+  modes.insert(
+      std::find_if(modes.begin(), modes.end(),
+                   [&](const Mode& other) { return higher(peak, other.peak); }),
+      mode);
+}
+
+std::vector<Peak> Candidate::scan(const std::vector<NoiseSetting>& noises,
+                                  double stride) const {
+  const Scales& scales = context_.scales;
+  const auto points =
+      static_cast<double>(data_.pyramid->at(data_.scan_level).series->size());
+  int level = 0;
+  return scan_for_hills(
+      context_, space_,
+      {noises, stride, std::max(scales.spacing, scales.extent[0] / points)},
+      [&](const Objective::Points& row) {
+        level = level_for(row, level, data_.scan_level);
+        return objective(level, bayes_).values(row);
+      });
+}
+
+// The highest few of each reading. A scan misses a peak's height by more when
+// the likelihood is steep.
+void Candidate::climb_hills(const std::vector<Peak>& hills) {
+  const double margin = kNegligible + std::sqrt(context_.scales.rows);
+  std::size_t climbed = 0;
+  bool has_slow = false;
+  for (const Peak& hill : hills) {
+    const bool first_slow = !has_slow && !is_fast(hill.at);
+    if (!first_slow &&
+        (climbed >= kMostStarts || hill.value < hills.front().value - margin)) {
+      continue;
+    }
+    has_slow |= first_slow;
+    ++climbed;
+    ascend(hill);
+  }
+}
+
+// Each evaluation of a large surface costs a dense factorisation, so its hills
+// are found on a few of its rows. Empty if those do not resolve f.
+std::vector<Peak> Candidate::scan_few_rows() const {
+  constexpr Index kFewRows = 400;
+  const Series& all = data_.pyramid->exact();
+  if (all.x.rows() == 1 || all.size() < 2 * kFewRows ||
+      context_.model.tol == 0 || !space_.has_lengthscale()) {
+    return {};
+  }
+  Candidate few(context_, engine_, term_,
+                {std::make_shared<Pyramid>(
+                     std::make_shared<const Series>(thin(all, kFewRows)),
+                     context_.scales, false),
+                 Pyramid::kExact});
+  few.search();
+  if (few.modes.empty() || few.modes.front().df > kFewRows / 3.0) return {};
+  std::vector<Peak> starts;
+  for (const Mode& mode : few.modes) starts.push_back({mode.peak.at});
+  // The roughest f, which the few rows cannot see.
+  const auto inputs = static_cast<double>(all.x.rows());
+  Setting rough = few.modes.front().at.setting;
+  rough.lengthscale =
+      2 * std::pow(all.rows(), -1 / inputs) * context_.scales.extent;
+  rough.variance = rough.noise.sigma2 + context_.scales.known;
+  starts.push_back({space_.point(rough)});
+  for (Peak& start : starts) {
+    start.value = objective(Pyramid::kExact, bayes_).values({start.at})[0];
+  }
+  std::stable_sort(starts.begin(), starts.end(), higher);
+  return starts;
+}
+
+// A long series judges a guess at correlated noise so harshly that the scan
+// says little about the curve. So a coarse scan serves to fit the noise, and a
+// fine one with that noise looks for the curve.
+void Candidate::search(double bar) {
+  bar_ = bar;
+  if (space_.size() == 0) return ascend({});
+  const std::vector<Peak> starts = scan_few_rows();
+  if (!starts.empty()) return climb_hills(starts);
+  if (!space_.has_correlation()) {
+    return climb_hills(
+        scan(data_.folded ? std::vector{*data_.folded} : term_.guesses(),
+             kFineStride));
+  }
+  climb_hills(scan(term_.guesses(), kCoarseStride));
+  if (modes.empty() || space_.amplitude() == 0) return;
+  const auto slow =
+      std::find_if(modes.begin(), modes.end(),
+                   [&](const Mode& mode) { return !is_fast(mode.peak.at); });
+  std::vector<NoiseSetting> noises{
+      (slow != modes.end() ? *slow : modes.front()).at.setting.noise};
+  if (const auto briefer = term_.briefer(noises[0])) noises.push_back(*briefer);
+  std::vector<Peak> hills = scan(noises, kFineStride);
+  const auto is_explained = [&](const Peak& hill) {
+    return std::any_of(modes.begin(), modes.end(), [&](const Mode& mode) {
+      return (mode.peak.at - hill.at).head(space_.size() - 1).norm() < 1 ||
+             hill.value < bar_for(hill.at) - kNegligible;
+    });
+  };
+  hills.erase(std::remove_if(hills.begin(), hills.end(), is_explained),
+              hills.end());
+  climb_hills(hills);
+}
+
+// The first warp is the design's own, under which the best length-scale
+// differs.
+void Candidate::bend(const Candidate& plainer, const Mode& mode, double bar) {
+  // Laplace's approximation takes this much or more from a peak's height.
+  bar_ = bar - static_cast<double>(space_.size()) * kLogTwoPi / 2 + kNegligible;
+  Setting start = mode.at.setting;
+  if (const std::optional<WarpPrior>& milder = plainer.space_.warp()) {
+    start.warp.head(Variation::kCosines) *= milder->size / space_.warp()->size;
+    return ascend({space_.point(start)});
+  }
+  Objective::Points points;
+  for (const double factor : {1.0, 0.5, 2.0, 4.0}) {
+    start.lengthscale = factor * mode.at.setting.lengthscale;
+    points.push_back(space_.point(start));
+  }
+  ascend(best_of(points));
+}
+
+Peak Candidate::best_of(const Objective::Points& points) const {
+  const int level = level_for({points.front()}, 0, data_.scan_level);
+  const std::vector<double> values = objective(level, bayes_).values(points);
+  const auto best = std::max_element(values.begin(), values.end());
+  return {points[best - values.begin()], *best};
+}
+
+void Candidate::follow(const Candidate& leader) {
+  const bool alike =
+      space_.has_lengthscale() && leader.space_.has_lengthscale();
+  std::vector<NoiseSetting> noises;
+  for (const Mode& mode : leader.modes) {
+    if (!mode.admitted ||
+        mode.log_evidence < leader.log_evidence() - 2 * kNegligible) {
+      continue;
+    }
+    noises.push_back(mode.at.setting.noise);
+    if (alike) ascend(best_of(points_about(space_, mode.at.setting)));
+  }
+  if (alike) return;
+  if (space_.size() == 0) return ascend({});
+  climb_hills(scan(noises, kFineStride));
+}
+
+}  // namespace gpderiv

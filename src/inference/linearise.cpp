@@ -1,0 +1,197 @@
+#include "inference/linearise.h"
+
+#include <cmath>
+#include <utility>
+
+#include "data/working.h"
+#include "posterior/assembly.h"
+#include "support/workers.h"
+
+namespace gpderiv {
+namespace {
+
+// Pseudo-data have settled once renewing them moves the curve by less than this
+// many posterior sds, in root mean square.
+constexpr double kSettled = 0.05;
+constexpr int kMostSearches = 8;
+constexpr int kMostSweeps = 30;
+// Sites that are all renewed at once overshoot, unless they go only part way.
+constexpr double kDamping = 0.8;
+
+// In the natural parameters.
+Normal move_towards(const Normal& from, const Normal& to) {
+  const double old_part = (1 - kDamping) / from.variance;
+  const double new_part = kDamping / to.variance;
+  return {(old_part * from.mean + new_part * to.mean) / (old_part + new_part),
+          1 / (old_part + new_part)};
+}
+
+double movement(const Smoothed& from, const Smoothed& to) {
+  const auto sd = [](const Smoothed& each) {
+    return (each.variance.array() + 1e-300).sqrt();
+  };
+  return std::sqrt((((to.means - from.means).col(0).array() / sd(to)).square() +
+                    (sd(from) / sd(to) - 1).square())
+                       .mean());
+}
+
+// A few hundred of the rows, by which to judge movement.
+Series some_of(const Series& rows) { return thin(rows, 200); }
+
+}  // namespace
+
+Lineariser::Lineariser(Task& task) : task_(task) {
+  const Rows& rows = task.rows;
+  if (task.model.likelihood.empty() && rows.x_se == nullptr) return;
+  const Sorted sorted = sort_rows(rows, true);
+  const auto column = [&](const double* values, double otherwise) -> Vector {
+    return Vector::NullaryExpr(rows.count, [&](Index i) {
+      return values ? values[sorted.row_of(i)] : otherwise;
+    });
+  };
+  y_ = column(rows.y, 0);
+  trials_ = column(rows.trials, 1);
+  offset_ = column(rows.offset, 0);
+  known_ = column(rows.se, 0).array().square();
+  x_share_.setZero(rows.count);
+  if (rows.x_se) x_variance_ = column(rows.x_se, 0).array().square();
+  if (task.model.likelihood.empty()) return;
+  const double largest = y_.cwiseAbs().maxCoeff();
+  const double scatter = std::sqrt(measure(sorted.series).scatter.front());
+  likelihood_ = Likelihoods::make(task.model.likelihood,
+                                  {static_cast<double>(rows.count),
+                                   std::min(scatter, largest / 4), largest});
+  task.relief.setZero(rows.count);
+  for (Index i = 0; i < rows.count; ++i)
+    sites_.push_back(likelihood_->start(datum(i)));
+}
+
+PseudoData Lineariser::start() const {
+  PseudoData pseudo;
+  if (likelihood_) write_sites(pseudo);
+  return pseudo;
+}
+
+// Scales have a mean square inverse of 1, as the priors take them to.
+void Lineariser::write_sites(PseudoData& pseudo) const {
+  pseudo.known = known_ + x_share_;
+  if (!likelihood_) return;
+  const Index n = y_.size();
+  const Vector variances =
+      Vector::NullaryExpr(n, [&](Index i) { return sites_[i].variance; });
+  pseudo.y = Vector::NullaryExpr(
+      n, [&](Index i) { return sites_[i].mean - offset_[i]; });
+  if (!is_additive()) {
+    pseudo.known += variances;
+    return;
+  }
+  pseudo.scale = (variances * variances.cwiseInverse().mean()).cwiseSqrt();
+  pseudo.known = known_.cwiseProduct(variances) + x_share_;
+  if (pseudo.known.isZero(0)) pseudo.known = Vector();
+}
+
+// Leaving a point out gives its cavity, once its site's own variance is taken
+// off.
+void Lineariser::match_sites(const Trial& trial, const Series& rows,
+                             const LeftOut& left_out, const Hyper& hyper) {
+  // On a link's scale, this is as good as no knowledge.
+  constexpr double kVaguest = 50;
+  const double unit = rows.standard.unit;
+  const double least = 1e-10 + square(unit) * hyper.noise.white;
+  constexpr Index kPerTask = 4096;
+  for_each_task(
+      (rows.size() + kPerTask - 1) / kPerTask, true, [&](std::size_t task) {
+        const Index first = static_cast<Index>(task) * kPerTask;
+        for (Index point = first;
+             point < std::min(first + kPerTask, rows.size()); ++point) {
+          const Index i = trial.row_of(point);
+          const double sd = unit * left_out.sd(point);
+          Normal cavity{sites_[i].mean - sd * left_out.scores[point],
+                        std::max(square(sd) - sites_[i].variance,
+                                 least / rows.weight_at(point))};
+          if (!(cavity.variance < kVaguest))
+            cavity = {std::isfinite(cavity.mean) ? cavity.mean : sites_[i].mean,
+                      kVaguest};
+          const Site site = likelihood_->match(datum(i), cavity);
+          if (!std::isfinite(site.pseudo.mean + site.pseudo.variance +
+                             site.relief))
+            continue;
+          sites_[i] = move_towards(sites_[i], site.pseudo);
+          task_.relief[i] = site.relief;
+        }
+      });
+}
+
+// Renews the sites, with the trial's hyperparameters, until they settle.
+void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
+  const auto [candidate, mode] = trial.search.best();
+  const Solver& solver = *candidate.engine().solver;
+  Hyper hyper = mode.at.hyper;
+  Adaptation adaptation = trial.adaptation;
+  const Series sorted = task_.sorted();
+  const auto rows_of = [](const Series& rows) {
+    return Query{Sites::values_at(rows.x),
+                 rows.values.topRows(rows.values.rows() - 1)};
+  };
+  const Query judged = rows_of(is_additive() ? sorted : some_of(sorted));
+  const auto mean_precision = [&] {
+    double sum = 0;
+    for (const Normal& site : sites_) sum += 1 / site.variance;
+    return sum;
+  };
+  std::optional<Smoothed> last;
+  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+    Series rows = sorted;
+    adapt_rows(adaptation, rows);
+    if (!trial.points.empty()) rows = rows.subset(trial.points);
+    standardise_as(trial.series().standard, rows);
+    const auto [coefficients, root] = regress(solver, rows, hyper);
+    const Smoothed curve =
+        curve_moments(solver, rows, hyper, coefficients, root, judged);
+    if (last && movement(*last, curve) < kSettled / 5) break;
+    last = curve;
+    if (is_additive()) {
+      const double before = mean_precision();
+      for (Index i = 0; i < y_.size(); ++i) {
+        const Normal eta{curve.means(i, 0) + offset_[i], curve.variance[i]};
+        sites_[i] =
+            move_towards(sites_[i], likelihood_->match(datum(i), eta).pseudo);
+      }
+      hyper.noise.rescale(before / mean_precision());
+    } else {
+      match_sites(trial, rows,
+                  leave_out(solver, rows, hyper, coefficients, root), hyper);
+    }
+    write_sites(adaptation.pseudo);
+  }
+  pseudo = std::move(adaptation.pseudo);
+}
+
+// To first order, an error in x adds f'(x)^2 times its variance to that of y.
+PseudoData Lineariser::renew(const Trial& trial) {
+  PseudoData pseudo;
+  if (x_variance_.size() > 0) {
+    const Smoothed rate = trial.predict(task_.sorted(), 1);
+    x_share_ =
+        x_variance_.cwiseProduct(rate.means.col(0).cwiseAbs2() + rate.variance);
+  }
+  if (likelihood_) propagate(trial, pseudo);
+  write_sites(pseudo);
+  return pseudo;
+}
+
+std::unique_ptr<Trial> Lineariser::settle(std::unique_ptr<Trial> trial) {
+  if (y_.size() == 0) return trial;
+  const Series judged = some_of(task_.sorted());
+  for (int search = 0; search < kMostSearches; ++search) {
+    Adaptation adaptation = trial->adaptation;
+    adaptation.pseudo = renew(*trial);
+    const Smoothed before = trial->predict(judged, 0);
+    trial =
+        std::make_unique<Trial>(task_, std::move(adaptation), task_.sorted());
+    if (movement(before, trial->predict(judged, 0)) < 2 * kSettled) break;
+  }
+  return trial;
+}
+
+}  // namespace gpderiv

@@ -1,0 +1,44 @@
+// Gaussian pseudo-data for another likelihood, or for errors in x. They stay
+// fixed during a search, and are renewed between searches until they settle.
+#ifndef GPDERIV_INFERENCE_LINEARISE_H_
+#define GPDERIV_INFERENCE_LINEARISE_H_
+
+#include "inference/trial.h"
+#include "model/likelihoods/likelihood.h"
+
+namespace gpderiv {
+
+class Lineariser {
+ public:
+  explicit Lineariser(Task& task);
+
+  PseudoData start() const;
+  // The trial, searched again with new pseudo-data until they settle.
+  std::unique_ptr<Trial> settle(std::unique_ptr<Trial> trial);
+
+ private:
+  Datum datum(Index row) const { return {y_[row], trials_[row]}; }
+  bool is_additive() const {
+    return !likelihood_ || likelihood_->noise_is_additive();
+  }
+  void write_sites(PseudoData& pseudo) const;
+  PseudoData renew(const Trial& trial);
+  void match_sites(const Trial& trial, const Series& rows,
+                   const LeftOut& left_out, const Hyper& hyper);
+  void propagate(const Trial& trial, PseudoData& pseudo);
+
+  Task& task_;
+  std::unique_ptr<Likelihood> likelihood_;
+  // For each sorted row.
+  Vector y_;
+  Vector trials_;
+  Vector offset_;
+  Vector known_;
+  Vector x_variance_;
+  Vector x_share_;  // What the error in x adds to the variance.
+  std::vector<Normal> sites_;
+};
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_INFERENCE_LINEARISE_H_

@@ -1,0 +1,142 @@
+// A cell with m degrees of freedom and sum of squares q has the log-likelihood
+// -m l - q exp(-2 l) / 2 in its log scale l. With l a normal mix of cosines,
+// the evidence is Laplace's.
+#include "inference/noise_scale.h"
+
+#include <cmath>
+
+#include "support/algebra.h"
+
+namespace gpderiv {
+namespace {
+
+constexpr double kVaryingOdds = 0.1;
+
+struct Cells {
+  Vector dof = Vector::Zero(Variation::kCells);
+  Vector squares = Vector::Zero(Variation::kCells);
+
+  double log_likelihood(const Vector& l) const {
+    return -(dof.array() * l.array() +
+             squares.array() * (-2 * l.array()).exp() / 2)
+                .sum();
+  }
+};
+
+// A cell's value, from the two splines that are highest in it.
+Matrix at_cells(const Matrix& coefficients) {
+  return (coefficients.middleRows(1, Variation::kCells) +
+          coefficients.middleRows(2, Variation::kCells)) /
+         2;
+}
+
+// A point whose error is mostly known, or mostly the curve's, tells little.
+Cells tally(const Task& task, const Trial& trial, const Vector& present) {
+  const Series& series = trial.series();
+  const LeftOut& left_out = trial.left_out();
+  const Noise& noise = trial.search.best().mode.at.hyper.noise;
+  const Vector& knots = task.variation->splines()->knots();
+  const bool exact = left_out.sds.size() > 1;
+  Cells cells;
+  Index i = 0;
+  for (Index cell = 0; cell < Variation::kCells; ++cell) {
+    const double* x = series.x.data();
+    const Index end =
+        cell + 1 < Variation::kCells
+            ? std::lower_bound(x + i, x + series.size(), knots[cell + 1]) - x
+            : series.size();
+    if (!exact) {
+      cells.dof[cell] = static_cast<double>(end - i);
+      cells.squares[cell] = left_out.scores.segment(i, end - i).squaredNorm();
+    }
+    for (; exact && i < end; ++i) {
+      const double scale = series.scale_at(i);
+      const double own = noise.variance_at(scale, 0) - noise.variance_at(0, 0);
+      const double share = std::min(own / square(left_out.sd(i)), 1.0);
+      if (!(share > 0) || std::isnan(left_out.scores[i])) continue;
+      const double relief =
+          task.relief.size() > 0 ? task.relief[trial.row_of(i)] : 0;
+      cells.dof[cell] += square(share);
+      cells.squares[cell] +=
+          share * (share + square(left_out.scores[i]) - relief - 1);
+    }
+    i = end;
+  }
+  cells.squares = cells.squares.cwiseMax(1e-3 * cells.dof).array() *
+                  (2 * present.array()).exp();
+  return cells;
+}
+
+struct Fitted {
+  Vector coordinates;
+  double log_likelihood;
+  double log_prior;
+};
+
+// By Fisher scoring. The first coordinate is the level, which has a flat prior.
+Fitted fit_cosines(const Cells& cells, const Matrix& basis) {
+  const Index k = basis.cols();
+  Matrix information = outer(basis.transpose() * (2 * cells.dof).asDiagonal(),
+                             basis.transpose());
+  information.diagonal().tail(k - 1).array() += 1;
+  const double level_information = information(0, 0);
+  factorise(information);
+  const Matrix root = inverse_root(information);
+  Vector z =
+      Vector::Unit(k, 0) * std::log(cells.squares.sum() / cells.dof.sum()) / 2;
+  for (int steps = 0; steps < 60; ++steps) {
+    const Vector l = basis.lazyProduct(z);
+    Vector slope = basis.transpose().lazyProduct(
+        (cells.squares.array() * (-2 * l.array()).exp() - cells.dof.array())
+            .matrix());
+    slope.tail(k - 1) -= z.tail(k - 1);
+    const Vector whitened = root.transpose().lazyProduct(slope);
+    const Vector step = root.lazyProduct(whitened);
+    z +=
+        step / std::max(1.0, 2 * basis.lazyProduct(step).cwiseAbs().maxCoeff());
+    if (whitened.squaredNorm() < 1e-3) break;
+  }
+  return {z, cells.log_likelihood(basis.lazyProduct(z)),
+          std::log(level_information) / 2 -
+              information.diagonal().array().log().sum() -
+              z.tail(k - 1).squaredNorm() / 2};
+}
+
+}  // namespace
+
+NoiseScale propose_noise_scale(const Task& task, const Trial& trial,
+                               double log_prior) {
+  const Vector& own = trial.adaptation.log_scales;
+  const Vector present =
+      own.size() > 0 ? Vector(at_cells(own)) : Vector::Zero(Variation::kCells);
+  const Cells cells = tally(task, trial, present);
+  if (!(cells.dof.sum() > 1)) return {};
+  const auto at_best_level = [&](const Vector& l) {
+    const double level =
+        std::log((cells.squares.array() * (-2 * l.array()).exp()).sum() /
+                 cells.dof.sum()) /
+        2;
+    return cells.log_likelihood(l.array() + level);
+  };
+  const double standing = at_best_level(present) + log_prior;
+  NoiseScale best{Vector(), 0, at_best_level(0 * present) - standing};
+  Matrix basis = Matrix::Ones(Variation::kCells, Variation::kCosines + 1);
+  double last = -kInfinity;
+  for (const double size : {0.15, 0.4, 1.0}) {
+    basis.rightCols(Variation::kCosines) =
+        size * at_cells(Variation::cosines());
+    const Fitted fitted = fit_cosines(cells, basis);
+    const double prior = fitted.log_prior + std::log(kVaryingOdds);
+    const double gain = fitted.log_likelihood + prior - standing;
+    if (gain > best.gain) {
+      best = {size * Variation::cosines().lazyProduct(
+                         fitted.coordinates.tail(Variation::kCosines)),
+              prior, gain};
+    }
+    if (gain < last || gain - std::log(kVaryingOdds) < best.gain - 1) break;
+    last = gain;
+  }
+  return best;
+}
+
+}  // namespace gpderiv

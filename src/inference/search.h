@@ -1,0 +1,101 @@
+// The search of a model's candidates for their modes. One kernel leads: it is
+// fitted with each model of the noise, plainest first, which settles the
+// reading and the noise models' weights. The other kernels then follow it, for
+// those models that have any.
+#ifndef GPDERIV_INFERENCE_SEARCH_H_
+#define GPDERIV_INFERENCE_SEARCH_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "inference/screen.h"
+#include "inference/weights.h"
+
+namespace gpderiv {
+
+struct Entry {
+  std::size_t kernel;
+  std::size_t noise;
+  std::unique_ptr<Candidate> candidate;
+  double log_prior;
+  bool hold_noise;
+
+  double log_weight() const { return log_prior + candidate->log_evidence(); }
+};
+
+class Search {
+ public:
+  struct Best {
+    const Candidate& candidate;
+    const Mode& mode;
+  };
+
+  // Searches with the leading kernel. With a `variation`, warps are weighed
+  // too. A `guide` has searched like data: only the shaped noise that it gave
+  // weight is tried, from its modes. The other arguments must outlive the
+  // search.
+  Search(const Context& context, const std::vector<Engine>& engines,
+         const std::shared_ptr<const Series>& series,
+         const Variation* variation, const Search* guide);
+
+  // With the leading kernel.
+  Best best() const { return {*best_, *best_mode_}; }
+  double log_evidence() const { return log_evidence_; }
+  bool reads_fast() const;
+  // Fills `entries`.
+  void follow();
+
+  const NoiseTerm& term(std::size_t noise) const {
+    return *groups_[noise].term;
+  }
+
+  bool weighs_readings() const { return reading_matters_; }
+
+  // Every kernel with each noise model that has weight.
+  std::vector<Entry> entries;
+  // The cutoff that selects a second reading of the data, or NaN.
+  double other_cutoff = kMissing;
+
+ private:
+  // A model of the noise, with the leading kernel.
+  struct Group {
+    std::unique_ptr<NoiseTerm> term;
+    std::unique_ptr<Candidate> leader = {};
+    std::unique_ptr<Candidate> warped = {};
+    double warp_prior = 0;  // Beside 1 for no warp.
+    double prior = 0;
+
+    double log_evidence() const;
+  };
+
+  const Engine& choose_leader();
+  std::vector<Showing> showings() const;
+  void lead(Rank rank, const Search* guide);
+  void try_warps(const Variation& variation);
+  void try_warp(const Variation& variation, Group& group, double bar);
+  void weigh();
+  void admit(Candidate& candidate) const;
+  void choose_reading();
+  void enter(std::size_t noise);
+  void enter_warped(std::size_t noise);
+  void keep_one_reading();
+
+  const Context& context_;
+  const std::vector<Engine>& engines_;
+  std::optional<Engine> stand_in_;
+  const Engine& leader_;
+  std::shared_ptr<Pyramid> pyramid_;
+  std::vector<Group> groups_;
+  std::optional<Screen> screen_;
+  const Candidate* best_ = nullptr;
+  const Mode* best_mode_ = nullptr;
+  double log_evidence_ = -kInfinity;
+  double white_evidence_ = 0;
+  bool fast_ = false;
+  bool reading_matters_ = true;
+};
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_INFERENCE_SEARCH_H_

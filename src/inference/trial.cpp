@@ -1,0 +1,110 @@
+#include "inference/trial.h"
+
+#include <utility>
+
+#include "data/working.h"
+#include "inference/pilot.h"
+#include "posterior/assembly.h"
+
+namespace gpderiv {
+
+Series Task::sorted() const {
+  Series series = sort_rows(rows, false).series;
+  Trend& trend = series.trend;
+  trend.degree = model.trend;
+  for (const double at : model.breaks) {
+    const double place = at - trend.frame.shift[0];
+    if (place > series.x(0, 0) && place <= series.x(0, series.size() - 1)) {
+      trend.breaks.push_back(place);
+    }
+  }
+  return series;
+}
+
+Trial::Trial(const Task& task, Adaptation adaptation, Series sorted,
+             const Trial* guide)
+    : adaptation(std::move(adaptation)),
+      sample(prepare(std::move(sorted))),
+      context(make_context(task.model, *sample)),
+      search(context, task.engines, {sample, &sample->series},
+             task.model.adapts.smoothness && task.variation ? &*task.variation
+                                                            : nullptr,
+             guide ? &guide->search : nullptr) {}
+
+std::shared_ptr<const Sample> Trial::prepare(Series sorted) {
+  adapt_rows(adaptation, sorted);
+  points = fitted_points(adaptation, sorted.size());
+  outliers = sorted.subset(adaptation.outliers);
+  return std::make_shared<const Sample>(
+      standardise(points.empty() ? std::move(sorted) : sorted.subset(points),
+                  adaptation.pseudo.y.size() > 0));
+}
+
+double Trial::log_evidence() const {
+  const auto coefficients = static_cast<double>(series().columns() - 1);
+  return search.log_evidence() -
+         (series().rows() - coefficients) * std::log(context.scales.unit);
+}
+
+Smoothed Trial::predict(const Series& rows, int order) const {
+  const auto [candidate, mode] = search.best();
+  const Sites sites{
+      rows.x, Eigen::MatrixXi::Constant(rows.x.rows(), rows.size(), order)};
+  return curve_moments(
+      *candidate.engine().solver, *candidate.support(mode), mode.at.hyper,
+      mode.at.coefficients, mode.at.root,
+      {sites,
+       order == 0 ? rows.values.topRows(rows.values.rows() - 1) : Matrix()});
+}
+
+// With hundreds of points for each degree of freedom, a point hardly moves the
+// curve, so under white noise its residual serves. The information on a step is
+// that of the nearest node of the bins.
+LeftOut Trial::from_pilot() const {
+  const auto [candidate, mode] = search.best();
+  const Series& rows = series();
+  const Series& nodes = *candidate.support(mode);
+  const Vector information =
+      leave_out(*candidate.engine().solver, nodes, mode.at.hyper,
+                mode.at.coefficients, mode.at.root)
+          .step_information;
+  const Pilot pilot(candidate, mode);
+  const Index terms = rows.values.rows() - 1;
+  const double white = mode.at.hyper.noise.white;
+  LeftOut result{Vector(rows.size()), Vector::Constant(1, std::sqrt(white))};
+  double sum = 0;
+  Index node = nodes.size() - 1;
+  for (Index i = rows.size() - 1; i >= 0; --i) {
+    const double x = rows.x(0, i);
+    double residual = rows.values(terms, i) - pilot(x);
+    for (Index j = 0; j < terms; ++j) {
+      residual -=
+          rows.values(j, i) * mode.at.coefficients[rows.trend.size() + j];
+    }
+    result.scores[i] = residual / result.sds[0];
+    sum += residual / white;
+    while (node > 1 && nodes.x(0, node - 1) >= x) --node;
+    result.consider_step(rows, i, sum, information[node]);
+  }
+  return result;
+}
+
+const LeftOut& Trial::left_out() const {
+  if (left_out_) return *left_out_;
+  const auto [candidate, mode] = search.best();
+  const Series& rows = series();
+  const Hyper& hyper = mode.at.hyper;
+  const bool plain = hyper.noise.count == 0 && !hyper.warp &&
+                     rows.weight.size() == 0 && rows.x.rows() == 1 &&
+                     rows.trend.size() == rows.trend.monomials();
+  const bool reduced = candidate.support(mode)->size() < rows.size();
+  left_out_ = plain && reduced &&
+                      mode.df + static_cast<double>(rows.columns()) <
+                          context.model.tol / 4 * rows.rows()
+                  ? from_pilot()
+                  : leave_out(*candidate.engine().solver, rows, hyper,
+                              mode.at.coefficients, mode.at.root);
+  return *left_out_;
+}
+
+}  // namespace gpderiv

@@ -1,0 +1,65 @@
+// One way of adapting the model to the rows, searched with the leading kernel.
+#ifndef GPDERIV_INFERENCE_TRIAL_H_
+#define GPDERIV_INFERENCE_TRIAL_H_
+
+#include <memory>
+#include <optional>
+
+#include "inference/search.h"
+#include "model/adaptation.h"
+#include "posterior/residuals.h"
+
+namespace gpderiv {
+
+// What all the trials of a fit share.
+struct Task {
+  const Rows& rows;
+  const Model& model;
+  std::vector<Engine> engines;
+  std::optional<Variation> variation;
+  // Site::relief of each sorted row; empty for Gaussian data.
+  Vector relief;
+
+  // Sorted anew each time, so that a long series is held only once.
+  Series sorted() const;
+};
+
+class Trial {
+ public:
+  // A `guide` is a trial of a similar adaptation, whose modes spare some of the
+  // search. `sorted` is the task's.
+  Trial(const Task& task, Adaptation adaptation, Series sorted,
+        const Trial* guide = nullptr);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+
+  const Series& series() const { return sample->series; }
+  Index row_of(Index point) const {
+    return points.empty() ? point : points[point];
+  }
+  // Each point against the others, at the best mode.
+  const LeftOut& left_out() const;
+  void forget_scores() { left_out_.reset(); }
+  // The mean of y, or a derivative of f, at the sorted rows; in the user's
+  // units.
+  Smoothed predict(const Series& rows, int order) const;
+  // Of the fitted points, in the user's units.
+  double log_evidence() const;
+
+  Adaptation adaptation;
+  std::vector<Index> points;  // Those fitted; empty for all.
+  Series outliers;            // In the user's units.
+  std::shared_ptr<const Sample> sample;
+  Context context;
+  Search search;
+
+ private:
+  std::shared_ptr<const Sample> prepare(Series sorted);
+  LeftOut from_pilot() const;
+
+  mutable std::optional<LeftOut> left_out_;
+};
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_INFERENCE_TRIAL_H_

@@ -1,0 +1,47 @@
+// Noise of correlation exp(-lag / timescale) cos(2 pi lag / period), whose
+// `coherence` is the time scale over the period.
+#include "model/noise/noise.h"
+
+namespace gpderiv {
+namespace {
+
+class Oscillating final : public NoiseTerm {
+ public:
+  using NoiseTerm::NoiseTerm;
+
+  Standing standing() const override {
+    return {Rank::kShaped, 1, {KNOB("OW", 2), 5 * KNOB("OW", 2)}};
+  }
+  std::optional<BetaPrime> share_prior() const override {
+    return BetaPrime(3, 1, 0.5);
+  }
+  std::vector<Parameter> parameters() const override {
+    return {{"period", periods(), BetaPrime(10 * scales().spacing, 2, 0.5)},
+            {"coherence", {0.05, 1e6}, BetaPrime(0.6, 3, 0.5)}};
+  }
+  Noise correlated(const Point& shape) const override {
+    return single({1, 1, shape[0] * shape[1], shape[0]});
+  }
+  // A cycle that lasts about one period covers the gaps between the guesses.
+  std::vector<NoiseSetting> guesses() const override {
+    constexpr double kStride = 2.5;
+    std::vector<NoiseSetting> result;
+    const Limits limits = periods();
+    double period = limits.upper / std::sqrt(kStride);
+    for (; period > limits.lower; period /= kStride) {
+      result.push_back(guess(period / 3, shape({period, 0.7})));
+    }
+    return result;
+  }
+
+ private:
+  Limits periods() const {
+    const double longest = scales().slowest_noise();
+    return {std::min(2 * scales().short_gap, longest / 2), longest};
+  }
+};
+
+const bool kOscillatingKnown = NoiseTerms::add<Oscillating>("oscillating");
+
+}  // namespace
+}  // namespace gpderiv
