@@ -17,22 +17,39 @@ truths <- list(
   )),
   vee = truth("tuning", "local", quote(sqrt((x - 0.4)^2 + 0.02^2))),
   rise = truth("tuning", "straight", quote(3 * x)),
-  cubic = truth("held-out", "smooth", quote(x * (x - 0.45) * (x - 0.8))),
-  logarithm = truth("held-out", "smooth", quote(log(1 + 5 * x))),
-  gompertz = truth("held-out", "smooth", quote(exp(-exp(3.5 - 9 * x)))),
-  harmonics = truth("held-out", "smooth", quote(
+  cubic = truth("tuning", "smooth", quote(x * (x - 0.45) * (x - 0.8))),
+  logarithm = truth("tuning", "smooth", quote(log(1 + 5 * x))),
+  gompertz = truth("tuning", "smooth", quote(exp(-exp(3.5 - 9 * x)))),
+  harmonics = truth("tuning", "smooth", quote(
     sin(4 * pi * x) + 0.4 * cos(8 * pi * x)
   )),
-  damped = truth("held-out", "smooth", quote(exp(-2 * x) * cos(5 * pi * x))),
-  peak = truth("held-out", "local", quote(
+  damped = truth("tuning", "smooth", quote(exp(-2 * x) * cos(5 * pi * x))),
+  peak = truth("tuning", "local", quote(
     sin(3 * x) + exp(-250 * (x - 0.7)^2)
   )),
-  chirp = truth("held-out", "local", quote(
+  chirp = truth("tuning", "local", quote(
     (1.2 - x) * sin(2.7 * pi / (1.35 - x))
   )),
-  hinge = truth("held-out", "local", quote(log(1 + exp(60 * (x - 0.6))))),
-  fall = truth("held-out", "straight", quote(1 - 2 * x)),
-  flat = truth("held-out", "straight", quote(0 * x))
+  hinge = truth("tuning", "local", quote(log(1 + exp(60 * (x - 0.6))))),
+  fall = truth("tuning", "straight", quote(1 - 2 * x)),
+  flat = truth("tuning", "straight", quote(0 * x)),
+  quartic = truth("held-out", "smooth", quote(
+    (x - 0.1) * (x - 0.5) * (x - 0.7) * (x + 0.3)
+  )),
+  saturation = truth("held-out", "smooth", quote(x / (0.3 + x))),
+  richards = truth("held-out", "smooth", quote((1 + exp(6 - 11 * x))^-0.7)),
+  beats = truth("held-out", "smooth", quote(cos(11 * x) + 0.5 * sin(21 * x))),
+  ripple = truth("held-out", "smooth", quote(2 * x^2 + 0.4 * sin(14 * x))),
+  notch = truth("held-out", "local", quote(
+    cos(2.5 * x) - 0.8 / (1 + ((x - 0.35) / 0.05)^2)
+  )),
+  ringing = truth("held-out", "local", quote(
+    exp(-4 * x) * sin(2.4 * pi / (x + 0.32))
+  )),
+  switch = truth("held-out", "local", quote(0.5 * x + atan(45 * (x - 0.62)))),
+  dose = truth("held-out", "local", quote(exp(-3 * x) - exp(-35 * x))),
+  climb = truth("held-out", "straight", quote(0.5 + 1.5 * x)),
+  level = truth("held-out", "straight", quote(1 + 0 * x))
 )
 
 # The noise's sd, as a share of the curve's sd over [0, 1] (of 1 if straight).
@@ -45,6 +62,24 @@ correlations <- list(
   longmemory = function(h) {
     exp(lgamma(h + 0.3) - lgamma(h + 0.7) + lgamma(0.7) - lgamma(0.3))
   }
+)
+
+# Smooth and wandering noise of unit variance, for evenly spaced rows.
+moving_average <- function(n, weights) {
+  padded <- rnorm(n + length(weights) - 1)
+  c(na.omit(stats::filter(padded, weights))) / sqrt(sum(weights^2))
+}
+generators <- list(
+  ar2 = function(n) {
+    c(arima.sim(list(ar = c(1.5, -0.6)), n, n.start = 300)) / sqrt(12.9)
+  },
+  ma = function(n) moving_average(n, rep(1, 8)),
+  filtered = function(n) moving_average(n, dnorm(-8:8, sd = 2)),
+  interpolated = function(n) {
+    knots <- seq(0, n + 5, 5)
+    approx(knots, rnorm(length(knots)), seq_len(n))$y / sqrt(0.68)
+  },
+  walk = function(n) cumsum(rnorm(n)) * sqrt(6 / n)
 )
 
 # White noise takes every combination of spacing and level. Correlated noise
@@ -65,13 +100,25 @@ list_cases <- function() {
     level = noise_levels[index$level],
     row.names = NULL
   )
-  cases$series <- ifelse(cases$half == "tuning", 20, 100)
+  cases$series <- ifelse(cases$half == "tuning", 20, 50)
+  smooth <- Filter(function(truth) truth$kind == "smooth", truths)
+  shaped <- expand.grid(
+    truth = names(smooth), noise = names(generators), n = c(300, 10000),
+    stringsAsFactors = FALSE
+  )
+  shaped <- data.frame(
+    shaped, half = vapply(smooth[shaped$truth], `[[`, "", "half"),
+    kind = "smooth", spacing = "even", level = 0.3,
+    series = ifelse(shaped$n == 300, 20, 8), row.names = NULL
+  )
+  few <- shaped$truth %in% c("sine", "gompertz")
+  shaped <- shaped[shaped$n == 300 | shaped$half == "held-out" | few, ]
   false_alarms <- data.frame(
-    truth = "flat", half = c("tuning", "held-out"), kind = "alarm",
+    truth = c("flat", "level"), half = c("tuning", "held-out"), kind = "alarm",
     noise = "ar1", n = 120, spacing = "even", level = 0.3,
     series = c(400, 1000)
   )
-  cases <- rbind(cases, false_alarms)
+  cases <- rbind(cases, shaped, false_alarms)
   cbind(case = seq_len(nrow(cases)), cases)
 }
 
@@ -93,7 +140,9 @@ simulate_case <- function(case) {
   n <- case$n
   x <- if (case$spacing == "even") (1:n - 1) / (n - 1) else sort(runif(n))
   noise <- matrix(rnorm(n * case$series), n)
-  if (case$noise != "white") {
+  if (case$noise %in% names(generators)) {
+    noise <- replicate(case$series, generators[[case$noise]](n))
+  } else if (case$noise != "white") {
     lags <- abs(outer(x, x, "-")) / mean(diff(x))
     noise <- crossprod(chol(correlations[[case$noise]](lags)), noise)
   }

@@ -1,4 +1,4 @@
-# Simulates every case and scores the peers on it: about 40 minutes on one core.
+# Simulates every case and scores the peers on it: about 20 minutes on one core.
 # Finished cases are kept, so an interrupted run carries on. From the sources:
 #   GPDERIV_CACHE=<directory> Rscript inst/bench/accuracy/peers.R [half]
 # [half] is "tuning" or "held-out"; the default is both.
@@ -16,13 +16,14 @@ dir.create(cache, showWarnings = FALSE, recursive = TRUE)
 peer_reps <- function(peer, case) {
   held_out <- case$half == "held-out"
   if (peer == "gam, k = 40") return(case$series)
-  if (case$kind == "alarm") return(0)
-  if (peer != "gamm, AR(1)") {
-    return(held_out * if (startsWith(peer, "gam")) 20 else case$series)
+  if (case$kind == "alarm" || case$noise %in% names(generators)) { # nolint: object_usage.
+    return(0)
   }
-  if (case$noise != "ar1" || case$kind == "straight") return(0)
-  if (case$n < 2000) return(case$series / 2)
-  (case$spacing == "even") * (2 + 3 * held_out)
+  if (peer != "gamm, AR(1)") {
+    return(held_out * if (startsWith(peer, "gam")) 10 else case$series)
+  }
+  if (!held_out || case$noise != "ar1" || case$kind == "straight") return(0)
+  if (case$n < 2000) 20 else 2 * (case$spacing == "even")
 }
 
 cases <- list_cases()
