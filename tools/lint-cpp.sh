@@ -8,6 +8,17 @@ mapfile -t files < <(find src -name '*.h' -o -name '*.cpp' |
 status=0
 clang-format --dry-run --Werror "${files[@]}" || status=1
 
+# A folder may include only itself and those before it.
+allowed=
+for folder in support model data solvers posterior summaries inference; do
+  allowed+=${allowed:+|}$folder
+  if grep -rn --include='*.h' --include='*.cpp' '^#include "' "src/$folder" |
+    grep -Ev "#include \"($allowed)/"; then
+    echo "src/$folder may include only $allowed"
+    status=1
+  fi
+done
+
 # clang-tidy spends nearly all its time in Eigen's headers, so it reads every
 # source as one translation unit. File-local names must therefore be unique.
 scratch=$(mktemp -d)

@@ -154,3 +154,59 @@ dense_integrated <- function(power, lengthscale, limits) {
     })
   }
 }
+
+#' A kernel that is independent on either side of each break
+#' @param kernel Function, a kernel of one input.
+#' @param breaks Increasing numeric vector.
+#' @noRd
+dense_broken <- function(kernel, breaks) {
+  function(x, z, a, b) {
+    kernel(x, z, a, b) *
+      outer(findInterval(x, breaks), findInterval(z, breaks), "==")
+  }
+}
+
+#' A cubic spline that is constant beyond its knots, as a function(x, order)
+#' @param knots,coefficients Numeric vectors.
+#' @noRd
+dense_spline <- function(knots, coefficients) {
+  clamped <- sort(c(knots, rep(range(knots), 3)))
+  function(x, order = 0) {
+    inside <- pmin(pmax(x, min(knots)), max(knots))
+    basis <- splines::splineDesign(clamped, inside, derivs = order)
+    c(basis %*% coefficients) * (order == 0 | x == inside)
+  }
+}
+
+#' The kernel of g(w(x)), up to second derivatives
+#' @param kernel Function, the stationary kernel of g.
+#' @param knots,speeds Numeric vectors, which make the spline w'.
+#' @noRd
+dense_warped <- function(kernel, knots, speeds) {
+  force(kernel)
+  speed <- dense_spline(knots, speeds)
+  # Simpson's rule is exact between knots.
+  clock <- function(x) {
+    ends <- sort(unique(c(knots, x)))
+    left <- ends[-length(ends)]
+    right <- ends[-1]
+    parts <- (right - left) / 6 *
+      (speed(left) + 4 * speed((left + right) / 2) + speed(right))
+    times <- cumsum(c(0, parts))
+    cbind(times[match(x, ends)] - times[match(knots[1], ends)])
+  }
+  # The weights of g, g' and g''.
+  chain <- function(x, order) {
+    switch(order + 1,
+      cbind(1 + 0 * x), cbind(0, speed(x)), cbind(0, speed(x, 1), speed(x)^2)
+    )
+  }
+  function(x, z, a, b) {
+    total <- 0
+    for (i in 0:a) for (j in 0:b) {
+      total <- total + kernel(clock(x), clock(z), i, j) *
+        outer(chain(c(x), a)[, i + 1], chain(c(z), b)[, j + 1])
+    }
+    total
+  }
+}

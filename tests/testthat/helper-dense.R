@@ -4,7 +4,7 @@
 #' The covariance matrix of the noise
 #' @param x Numeric vector or matrix of inputs.
 #' @param hyper List, such as a row of gp_hyper(): `noise` and `sigma2`, and for
-#'   correlated noise `share` with `timescale` or `d`.
+#'   correlated noise `share` and the parameters of its shape.
 #' @param se NULL or numeric vector, the known errors.
 #' @noRd
 dense_noise <- function(x, hyper, se = NULL) {
@@ -18,14 +18,39 @@ dense_noise <- function(x, hyper, se = NULL) {
     weights <- proportions(timescales^(2 * hyper$d - 1))
     Reduce(`+`, Map(`*`, weights, lapply(timescales, decay)))
   }
-  correlation <- switch(hyper$noise,
+  cycle <- function(period, coherence) {
+    decay(coherence * period) * cos(2 * pi * outer(x, x, "-") / period)
+  }
+  smooth <- function(timescale) {
+    dense_matern(3.5, timescale)(cbind(x), cbind(x), 0, 0)
+  }
+  errors <- if (is.null(se)) 0 else se^2 * white
+  mixed <- function(correlation) {
+    hyper$sigma2 * ((1 - hyper$share) * white + hyper$share * correlation) +
+      errors
+  }
+  switch(hyper$noise,
     none = ,
-    white = white,
-    ar1 = (1 - hyper$share) * white + hyper$share * decay(hyper$timescale),
-    longmemory = (1 - hyper$share) * white + hyper$share * power_law()
+    white = hyper$sigma2 * white + errors,
+    ar1 = mixed(decay(hyper$timescale)),
+    longmemory = mixed(power_law()),
+    smooth = mixed(smooth(hyper$timescale)),
+    oscillating = mixed(cycle(hyper$period, hyper$coherence)),
+    wandering = mixed(decay(diff(range(x)))),
+    se_ar1 = hyper$sigma2 * white + tcrossprod(se) * decay(hyper$timescale)
   )
-  hyper$sigma2 * correlation + if (is.null(se)) 0 else se^2 * white
 }
+
+# Each model of the noise, with its parameters in the order of the search.
+noise_parameters <- list(
+  white = character(),
+  ar1 = c("timescale", "share"),
+  longmemory = c("d", "share"),
+  smooth = c("timescale", "share"),
+  oscillating = c("period", "coherence", "share"),
+  wandering = "share",
+  se_ar1 = "timescale"
+)
 
 #' Condition a Gaussian process on data
 #'
@@ -38,17 +63,28 @@ dense_noise <- function(x, hyper, se = NULL) {
 #' @param noise Numeric matrix, from dense_noise().
 #' @param trend String, as in gp_deriv().
 #' @param adjust NULL or numeric matrix, zero where predictions are wanted.
-#' @return A list: `logLik`, and `predict(at, deriv)`, which gives the `mean`,
-#'   `sd` and `cov` of the rows of predict(). `deriv` is a vector of orders, or
-#'   for a surface a list of such vectors.
+#' @param steps,breaks Numeric vectors: where the trend's level, and where all
+#'   of the trend, starts afresh.
+#' @return A list: `logLik`; `profile`, its maximum over a factor common to all
+#'   the variances; and `predict(at, deriv)`, which gives the `mean`, `sd` and
+#'   `cov` of the rows of predict(). `deriv` is a vector of orders, or for a
+#'   surface a list of such vectors.
 #' @noRd
 dense_fit <- function(x, y, kernel, variance, noise, trend = "linear",
-                      adjust = NULL) {
+                      adjust = NULL, steps = NULL, breaks = NULL) {
   x <- as.matrix(x)
   level <- numeric(ncol(x))
   degree <- match(trend, c("none", "constant", "linear", "quadratic")) - 2
   powers <- dense_powers(degree, ncol(x))
-  basis <- function(at, a) dense_monomials(sweep(at, 2, colMeans(x)), powers, a)
+  basis <- function(at, a) {
+    centred <- sweep(at, 2, colMeans(x))
+    terms <- dense_monomials(centred, powers, a)
+    do.call(cbind, c(
+      list(terms),
+      lapply(steps, function(step) (at >= step) * (a == 0)),
+      lapply(breaks, function(place) c(at >= place) * terms)
+    ))
+  }
   design <- cbind(basis(x, level), adjust)
 
   root <- chol(variance * kernel(x, x, level, level) + noise)
@@ -59,7 +95,9 @@ dense_fit <- function(x, y, kernel, variance, noise, trend = "linear",
   coefficients <- spread %*% crossprod(columns, whiten(y))
   residuals <- whiten(y) - columns %*% coefficients
   log_det <- function(m) c(determinant(m)$modulus)
-  deviance <- (length(y) - ncol(design)) * log(2 * pi) + sum(residuals^2) +
+  dof <- length(y) - ncol(design)
+  rss <- sum(residuals^2)
+  deviance <- dof * log(2 * pi) +
     2 * sum(log(diag(root))) + log_det(precision) - log_det(crossprod(design))
 
   predict <- function(at, deriv = list(level)) {
@@ -78,7 +116,10 @@ dense_fit <- function(x, y, kernel, variance, noise, trend = "linear",
       sd = sqrt(pmax(diag(cov), 0)), cov = cov
     )
   }
-  list(logLik = -deviance / 2, predict = predict)
+  list(
+    logLik = -(deviance + rss) / 2,
+    profile = -(deviance + dof * (1 + log(rss / dof))) / 2, predict = predict
+  )
 }
 
 #' Expect predictions to be those of a reference
@@ -92,6 +133,18 @@ expect_posterior <- function(found, expected, tolerance = 1e-6) {
   sd_error <- max(abs(found$std.error / expected$sd - 1))
   testthat::expect_lt(mean_error, tolerance)
   testthat::expect_lt(sd_error, tolerance)
+}
+
+#' Expect a fit's moments and covariance to be those of a reference
+#' @param fit A `gp_deriv` fit.
+#' @param dense List, from dense_fit().
+#' @param at,orders Numeric vectors, the points and the derivatives.
+#' @noRd
+expect_dense <- function(fit, dense, at, orders) {
+  expected <- dense$predict(at, orders)
+  expect_posterior(predict(fit, at, deriv = orders), expected)
+  scale <- tcrossprod(expected$sd)
+  expect_near(gp_cov(fit, at, orders) / scale, expected$cov / scale, 2e-6)
 }
 
 #' Expect every value to be within an absolute distance of its reference

@@ -6,6 +6,16 @@ skip_unless_slow <- function() {
   )
 }
 
+#' Skip a test that needs a new process to load the package
+#' @noRd
+skip_unless_installed <- function() {
+  testthat::skip_if_not_installed("callr")
+  testthat::skip_if_not(
+    file.exists(system.file("Meta", "package.rds", package = "gpderiv")),
+    "a new process needs the installed package"
+  )
+}
+
 #' The path of a real data file that the package may not ship
 #'
 #' Skips when `GPDERIV_DATA` is unset. A folder that lacks the file is an

@@ -173,7 +173,7 @@ test_that("a long, clustered series fits the same when shuffled", {
 test_that("an interrupt stops a long fit", {
   skip_unless_slow()
   skip_on_os("windows")
-  skip_if_not_installed("callr")
+  skip_unless_installed()
   process <- callr::r_bg(function() {
     data <- data.frame(a = runif(4500), b = runif(4500), z = rnorm(4500))
     fit <- gpderiv::gp_deriv
@@ -186,6 +186,24 @@ test_that("an interrupt stops a long fit", {
   process$interrupt()
   process$wait(10000)
   expect_identical(process$get_result(), "interrupted")
+})
+
+test_that("a time limit stops a long fit with an error that try() catches", {
+  skip_on_cran()
+  skip_unless_installed()
+  outcome <- callr::r(function() {
+    set.seed(1)
+    data <- data.frame(a = runif(2500), b = runif(2500), z = rnorm(2500))
+    fit <- gpderiv::gp_deriv
+    exact <- gpderiv::gp_control(tol = 0)
+    setTimeLimit(elapsed = 1, transient = TRUE)
+    stopped <- try(fit(z ~ a + b, data, control = exact), silent = TRUE)
+    setTimeLimit()
+    list(stopped = stopped, later = nobs(fit(z ~ a, data[1:30, ])))
+  }, timeout = 60)
+  expect_s3_class(outcome$stopped, "try-error")
+  expect_match(outcome$stopped, "time limit")
+  expect_identical(outcome$later, 30L)
 })
 
 test_that("a fit leaves the seed, options and devices alone, and repeats", {

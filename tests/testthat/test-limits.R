@@ -42,12 +42,13 @@ test_that("a likelihood that overflows is an error", {
     gp_deriv(y ~ x, wave, kernel = kernel_poly(10, 1e300, 1), sigma2 = 1),
     "The likelihood cannot be computed"
   )
-  faint <- kernel_sobolev(5, variance = 1e-8)
-  expect_refusal(
-    gp_deriv(y ~ x, wave, kernel = faint, sigma2 = 0, noise = "white"),
-    "The likelihood cannot be computed"
-  )
   expect_refusal(gp_deriv(y ~ x, wave, per = 1e300), "at most 1e+40")
+})
+
+test_that("a likelihood that is only very low leaves a whole fit", {
+  faint <- kernel_sobolev(5, variance = 1e-8)
+  fit <- gp_deriv(y ~ x, wave, kernel = faint, sigma2 = 0, noise = "white")
+  expect_near(predict(fit, wave$x)$estimate, wave$y, 1e-3)
 })
 
 test_that("a surface has limits on its inputs and polynomial terms", {
@@ -70,7 +71,7 @@ test_that("a damaged kernel or covariance is an error", {
   fit <- gp_deriv(y ~ x, wave, kernel = kernel_se(), method = "eb")
   damaged <- fit
   damaged$series[[1]]$posterior$model$kernels[[1]]$family <- "unknown"
-  expect_error(predict(damaged), "The kernel is damaged")
+  expect_error(predict(damaged), "names a part that does not exist")
   fit$series[[1]]$posterior$supports[[1]]$weight <- rep(1e300, 60)
   expect_error(predict(fit), "its covariance cannot be factorised")
 })

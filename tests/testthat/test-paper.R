@@ -41,6 +41,29 @@ test_that("Figure 2(a) comes from the bound on lambda", {
   expect_near(uniform_radius(fit), 0.151, 0.005)
 })
 
+# The same record by way of inches, which moves it by up to 1.4 mm.
+test_that("Figure 2 comes from the record that stevedata ships", {
+  skip_if_not_installed("stevedata")
+  inches <- stevedata::sealevels[1:130, ]
+  data <- with(inches, data.frame(
+    x = year + 0.5, y = 25.4 * adjlev, error = 25.4 * (ub - lb) / 2
+  ))
+  at <- c(1880, 1910, 1940, 1970, 2010)
+  fit <- paper_fit(data, tide_kernel, lambda = bounds(0.002, 1))
+  expect_equal(gp_hyper(fit)$lambda, 0.002)
+  expect_equal(
+    round(predict(fit, at, deriv = 1)$estimate, 3),
+    c(1.226, 1.319, 1.519, 1.713, 1.815)
+  )
+  expect_near(uniform_radius(fit), 0.151, 0.005)
+  fit <- paper_fit(data, tide_kernel, se = error, lambda = 0.001, sigma2 = 36)
+  expect_near(
+    predict(fit, at, deriv = 1)$estimate,
+    c(1.3244, 1.4196, 1.5585, 1.6974, 1.7797), 0.02
+  )
+  expect_near(uniform_radius(fit), 0.165, 0.005)
+})
+
 test_that("Figure 2(b) adds the known errors", {
   data <- tide_gauges()
   fit <- paper_fit(

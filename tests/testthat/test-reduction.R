@@ -34,6 +34,38 @@ test_that("reduced fits agree with the dense formula on all the rows", {
   }
 })
 
+# Fits by default and with `tol = 0`, expects the two to agree, and returns what
+# the default stored, with its time as a share of the exact fit's.
+shortcut <- function(arguments, at = 0:100 / 100, deriv = 0:1) {
+  run <- function(...) {
+    seconds <- system.time(
+      fit <- do.call(gp_deriv, c(arguments, list(control = gp_control(...))))
+    )[["user.self"]]
+    list(fit = fit, seconds = seconds, found = predict(fit, at, deriv, "none"))
+  }
+  quick <- run()
+  exact <- run(tol = 0)
+  expected <- list(mean = exact$found$estimate, sd = exact$found$std.error)
+  expect_posterior(quick$found, expected, 0.01)
+  c(
+    quick$fit$series[[1]]$posterior,
+    cost = quick$seconds / exact$seconds, exact_log_lik = c(logLik(exact$fit))
+  )
+}
+
+# The points that the heaviest component was solved on.
+main_support <- function(posterior) {
+  components <- posterior$components
+  posterior$supports[[components$support[which.max(components$weight)]]]
+}
+
+test_that("a long series under white noise is reduced to bins", {
+  withr::local_seed(1)
+  support <- main_support(shortcut(hard_case(runif(3000))))
+  expect_lt(length(support$x), 300)
+  expect_equal(sum(support$weight), 3000)
+})
+
 test_that("a long series' noise can be fitted once and folded into weights", {
   skip_on_cran()
   withr::local_seed(1)
@@ -42,12 +74,54 @@ test_that("a long series' noise can be fitted once and folded into weights", {
     white = hard_series[["varying se"]](60000)
   )
   for (noise in names(cases)) {
-    errors <- reduction_errors(
-      c(cases[[noise]], list(kernel = kernel_matern(2.5), noise = noise))
-    )
-    expect_lt(errors[["points"]], 1000)
-    expect_lt(max(errors[c("mean", "sd")]), 0.01)
+    settings <- list(kernel = kernel_matern(2.5), noise = noise, adapt = FALSE)
+    support <- main_support(shortcut(c(cases[[noise]], settings)))
+    expect_true(support$folded)
+    expect_lt(length(support$x), 1000)
   }
+})
+
+test_that("white noise is not searched for correlation on every row", {
+  skip_on_cran()
+  withr::local_seed(1)
+  case <- hard_case(runif(20000), kernel = kernel_matern(2.5), adapt = FALSE)
+  posterior <- shortcut(case)
+  expect_true("ar1" %in% posterior$screened)
+  # The screen leaves no other trace than the time that it saves.
+  print(posterior$cost)
+  expect_lt(posterior$cost, 0.2)
+})
+
+test_that("the screen does not hide a slow random walk", {
+  withr::local_seed(1)
+  noise <- function(x) cumsum(rnorm(x, sd = 1 / 60)) + rnorm(x, sd = 0.2)
+  case <- hard_case(0:899 / 899, function(x) sin(7 * x) + x^2, noise)
+  expect_true(any(shortcut(case)$candidates$noise != "white"))
+})
+
+test_that("a large surface is scanned on a few of its rows", {
+  skip_on_cran()
+  withr::local_seed(1)
+  data <- data.frame(u = runif(850), v = runif(850))
+  data$z <- sin(6 * data$u) * cos(3 * data$v) + rnorm(850, sd = 0.2)
+  arguments <- list(z ~ u + v, data, kernel = kernel_se(), method = "eb")
+  posterior <- shortcut(arguments, data[1:20, ], c(u = 1))
+  expect_near(posterior$candidates$logLik, posterior$exact_log_lik, 1e-3)
+  print(posterior$cost)
+  expect_lt(posterior$cost, 0.7)
+})
+
+test_that("one more row with a known error changes little", {
+  withr::local_seed(7)
+  se <- 10^runif(5001, -1.2, -0.2)
+  noise <- function(x) rnorm(x, sd = se) + 0.057 * ar1_noise(x, 0.99)
+  data <- cbind(hard_case(0:5000 / 5000, noise = noise)[[2]], se)
+  rates <- lapply(5000:5001, function(n) {
+    predict(gp_deriv(y ~ x, data[1:n, ], se = se), 1:49 / 50, 1)
+  })
+  before <- list(mean = rates[[1]]$estimate, sd = rates[[1]]$std.error)
+  expect_posterior(rates[[2]], before, 0.1)
+  expect_lt(sqrt(mean((before$mean - 6 * cos(6 * rates[[1]]$x))^2)), 0.5)
 })
 
 test_that("the default finds AR(1) noise in a long series", {

@@ -123,21 +123,6 @@ test_that("a surface's search reaches the dense likelihood's optimum", {
   expect_near(gp_hyper(fit)$logLik, best, 1e-3)
 })
 
-test_that("a large surface, first searched on few rows, has the same optimum", {
-  skip_on_cran()
-  withr::local_seed(1)
-  data <- data.frame(u = runif(850), v = runif(850))
-  data$z <- sin(6 * data$u) * cos(3 * data$v) + rnorm(850, sd = 0.2)
-  best <- vapply(c(0.01, 0), function(tol) {
-    fit <- gp_deriv(
-      z ~ u + v, data,
-      kernel = kernel_se(), method = "eb", control = gp_control(tol = tol)
-    )
-    c(logLik(fit))
-  }, 0)
-  expect_near(best[1], best[2], 1e-3)
-})
-
 test_that("the default fit of a surface finds its gradient", {
   at <- expand.grid(u = 1:3, v = c(-10, 0, 10))
   found <- predict(gp_deriv(z ~ u + v, surface), at, deriv = c(u = 1, v = 0))

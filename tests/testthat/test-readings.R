@@ -1,0 +1,78 @@
+# Which variation the default takes for the curve, and which for noise.
+
+slow_curve <- function(x) sin(7 * x) + x^2
+
+# The slow curve at 1,000 even points, under ARMA noise of this sd.
+under_arma <- function(sd, ..., n = 1000) {
+  withr::local_seed(1)
+  x <- seq(0, 1, length.out = n)
+  noise <- c(arima.sim(list(...), n, n.start = 3000))
+  data.frame(x, y = slow_curve(x) + sd * noise / sd(noise))
+}
+
+expect_slow_rate <- function(fit) {
+  rate <- predict(fit, 2:98 / 100, deriv = 1)
+  truth <- 7 * cos(7 * rate$x) + 2 * rate$x
+  testthat::expect_lt(sqrt(mean((rate$estimate - truth)^2)), 2)
+  testthat::expect_gt(mean(rate$conf.low < truth & truth < rate$conf.high), 0.9)
+}
+
+stride <- function(fit) fit$series[[1]]$posterior$adaptation$stride
+
+test_that("smooth noise does not swap places with the curve", {
+  fit <- gp_deriv(y ~ x, under_arma(0.18, ar = c(1.5, -0.6)))
+  found <- gp_average(fit, 0.25, 0.65)
+  truth <- diff(slow_curve(c(0.25, 0.65))) / 0.4
+  expect_covered(truth, found$conf.low, found$conf.high)
+  expect_near(found$estimate, truth, 0.5)
+  expect_slow_rate(fit)
+})
+
+test_that("a sensor's filtered noise is not the curve", {
+  expect_slow_rate(gp_deriv(y ~ x, under_arma(0.19, ma = choose(16, 1:16))))
+})
+
+test_that("oversampled noise is fitted at every few rows", {
+  data <- under_arma(0.19, ma = choose(64, 1:64), n = 3000)
+  fit <- gp_deriv(y ~ x, data)
+  expect_gt(stride(fit), 2)
+  expect_lte(max(summary(fit)$candidates$nodes), ceiling(3000 / stride(fit)))
+  expect_length(residuals(fit), 3000)
+  expect_slow_rate(fit)
+})
+
+test_that("a well-sampled fast signal keeps all its rows", {
+  data <- noisy_curve(function(x) sin(15 * x), n = 1000, sd = 0.001)
+  fit <- gp_deriv(y ~ x, data)
+  expect_identical(stride(fit), 1)
+  at <- 10:90 / 10
+  expect_near(predict(fit, at, 1)$estimate, 15 * cos(15 * at), 0.15)
+})
+
+test_that("a cutoff keeps slower cycles in the curve, and drops faster ones", {
+  amplitude <- function(period, cutoff) {
+    cycle <- function(x) sin(2 * pi * x / period)
+    data <- noisy_curve(cycle, n = 600, sd = 0.2, to = 30)
+    curve <- fitted(gp_deriv(y ~ x, data, cutoff = cutoff))
+    abs(coef(lm(curve ~ cycle(data$x)))[[2]])
+  }
+  for (cutoff in c(1, 3)) {
+    expect_gt(amplitude(3 * cutoff, cutoff), 0.9)
+    expect_lt(amplitude(cutoff / 3, cutoff), 0.1)
+  }
+})
+
+test_that("the order of the kernels changes nothing", {
+  kernels <- list(
+    kernel_matern(2.5), kernel_se(), kernel_sobolev(3), kernel_matern(7.5)
+  )
+  sets <- list(wave_data(), under_arma(0.2, ar = 0.7, n = 100))
+  for (data in sets) {
+    answers <- lapply(list(1:4, 4:1, c(3, 1, 4, 2)), function(order) {
+      fit <- gp_deriv(y ~ x, data, kernel = kernels[order])
+      predicted(fit, 1:9 / 10, 0:1)
+    })
+    expect_equal(answers[[2]], answers[[1]])
+    expect_equal(answers[[3]], answers[[1]])
+  }
+})
