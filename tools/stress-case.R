@@ -39,7 +39,22 @@ noises <- list(
   heavy = function(n) rt(n, df = 1.5),
   correlated = function(n) c(stats::filter(rnorm(n), 0.9, "recursive")),
   walk = function(n) cumsum(rnorm(n)),
-  rounded = function(n) round(rnorm(n, sd = 0.4))
+  rounded = function(n) round(rnorm(n, sd = 0.4)),
+  filtered = function(n) c(arima.sim(list(ma = choose(12, 1:12)), n)) / 1600,
+  ringing = function(n) c(arima.sim(list(ar = c(1.6, -0.9)), n)) / 4,
+  growing = function(n) rnorm(n) * 30^(seq_len(n) / n - 1)
+)
+
+# Each takes the number of rows, and is in units of the noise.
+blemishes <- list(
+  none = function(n) 0,
+  outliers = function(n) {
+    rows <- sample.int(n, ceiling(n / pick(c(10, 1000))))
+    replace(numeric(n), rows, rnorm(rows) * 10^runif(1, 1, 6))
+  },
+  steps = function(n) {
+    cumsum(replace(numeric(n), sample.int(n, 2), rnorm(2) * 10^runif(1, 1, 4)))
+  }
 )
 
 #' A kernel, the highest order to ask of it, and the most rows to give it
@@ -63,10 +78,12 @@ random_kernel <- function() {
 random_series <- function(n) {
   shape <- list(
     spacing = pick(names(spacings)), truth = pick(names(truths)),
-    noise = pick(names(noises)), sd = pick(c(0, 1e-9, 1e-4, 0.1, 0.1, 1, 100))
+    noise = pick(names(noises)), sd = pick(c(0, 1e-9, 1e-4, 0.1, 0.1, 1, 100)),
+    blemish = pick(names(blemishes), c(3, 1, 1))
   )
   u <- sort(spacings[[shape$spacing]](n))
-  y <- truths[[shape$truth]](u) + shape$sd * noises[[shape$noise]](n)
+  y <- truths[[shape$truth]](u) + shape$sd *
+    (noises[[shape$noise]](n) + blemishes[[shape$blemish]](n))
   x_unit <- pick(c(-1, 1)) * 10^pick(c(0, runif(1, -12, 12)))
   y_unit <- 10^pick(c(0, runif(1, -12, 12)))
   data <- data.frame(
@@ -78,6 +95,24 @@ random_series <- function(n) {
   list(data = data[sample.int(n), ], shape = shape)
 }
 
+#' Random `adapt`, `cutoff` and `breaks`, where the model can take them
+#' @param x A numeric vector, the input.
+#' @param method A string, as in `gp_deriv()`.
+#' @param kernel A kernel, or `NULL`.
+random_departures <- function(x, method, kernel) {
+  stationary <- is.null(kernel) || grepl("^(Matern|SE)", format(kernel))
+  some <- sample(c("smoothness", "outliers", "variance", "steps"), pick(1:3))
+  Filter(Negate(is.null), list(
+    adapt = if (method == "bayes") pick(list(NULL, TRUE, FALSE, some)),
+    cutoff = if (stationary && runif(1) < 0.25) {
+      diff(range(x)) * 10^runif(1, -4, 1)
+    },
+    breaks = if (stationary && runif(1) < 0.25) {
+      quantile(x, runif(pick(1:2)), names = FALSE, type = pick(c(1, 7)))
+    }
+  ))
+}
+
 #' The arguments of a fit, the orders to predict, and a line describing them
 #' @param seed An integer.
 random_case <- function(seed) {
@@ -87,15 +122,27 @@ random_case <- function(seed) {
   series <- random_series(n)
   settings <- list(
     trend = pick(c("linear", "constant", "quadratic", "none"), c(4, 1, 1, 1)),
-    noise = pick(c("auto", "white", "ar1", "longmemory"), c(3, 3, 1, 1)),
+    noise = pick(
+      c(
+        "auto", "white", "ar1", "longmemory", "smooth", "oscillating",
+        "wandering", "se_ar1"
+      ),
+      c(6, 4, rep(1, 6))
+    ),
     method = pick(c("bayes", "eb"))
   )
   if (settings$method == "eb") settings$select <- pick(c("evidence", "loo"))
-  if (runif(1) < 0.2) settings$se <- quote(error)
+  if (runif(1) < 0.2 || settings$noise == "se_ar1") settings$se <- quote(error)
   if (runif(1) < 0.2) settings$adjust <- ~covariate
   if (runif(1) < 0.1) settings$lambda <- 10^runif(1, -10, 2)
   surface <- is.null(kernel$kernel) && n <= 100 && runif(1) < 0.15
-  if (surface) settings[c("noise", "adjust")] <- list("white", NULL)
+  if (surface) {
+    settings[c("noise", "adjust")] <- list("white", NULL)
+  } else {
+    settings <- c(
+      settings, random_departures(series$data$x, settings$method, kernel$kernel)
+    )
+  }
   settings$kernel <- kernel$kernel
   formula <- if (surface) y ~ x + covariate else y ~ x
   described <- c(
@@ -121,7 +168,11 @@ check_summaries <- function(fit, ends) {
   # These cost more than the fit, so only some cases have them.
   if (runif(1) < 0.1) {
     band <- predict(fit, ends, deriv = 1, interval = "simultaneous")
+    own <- gp_summarise(fit, function(draw) c(top = max(draw$rate)))
     stopifnot(
+      "a summary is not finite" = is.finite(c(own$conf.low, own$conf.high)),
+      "a summary is outside its interval" =
+        own$conf.low <= own$estimate & own$estimate <= own$conf.high,
       "a simultaneous band is not finite" = is.finite(as.matrix(band)),
       "the peak is not finite" = is.finite(as.matrix(gp_peak(fit))),
       "a turn is missing" = !is.na(gp_turns(fit))
@@ -137,7 +188,11 @@ check_case <- function(case) {
   at <- c(x[1:3], min(x) + diff(range(x)) * c(-3, 0, 0.31, 0.5, 1, 1.2))
   new <- data.frame(x = at, covariate = 0)
   bands <- predict(fit, new, deriv = case$orders)
+  events <- gp_events(fit)
   stopifnot(
+    "an event is not finite" = is.finite(c(events$at, events$size)),
+    "an event is in no row" = events$row %in% seq_along(x),
+    "an event is unlikely" = abs(events$probability - 0.75) <= 0.25,
     "a prediction is not finite" = is.finite(as.matrix(bands)),
     "a standard error is negative" = bands$std.error >= 0,
     "an interval is reversed" = bands$conf.low <= bands$conf.high,

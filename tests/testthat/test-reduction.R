@@ -88,8 +88,7 @@ test_that("white noise is not searched for correlation on every row", {
   posterior <- shortcut(case)
   expect_true("ar1" %in% posterior$screened)
   # The screen leaves no other trace than the time that it saves.
-  print(posterior$cost)
-  expect_lt(posterior$cost, 0.2)
+  expect_lt(posterior$cost, 0.1)
 })
 
 test_that("the screen does not hide a slow random walk", {
@@ -102,13 +101,12 @@ test_that("the screen does not hide a slow random walk", {
 test_that("a large surface is scanned on a few of its rows", {
   skip_on_cran()
   withr::local_seed(1)
-  data <- data.frame(u = runif(850), v = runif(850))
-  data$z <- sin(6 * data$u) * cos(3 * data$v) + rnorm(850, sd = 0.2)
+  data <- data.frame(u = runif(1200), v = runif(1200))
+  data$z <- sin(6 * data$u) * cos(3 * data$v) + rnorm(1200, sd = 0.2)
   arguments <- list(z ~ u + v, data, kernel = kernel_se(), method = "eb")
   posterior <- shortcut(arguments, data[1:20, ], c(u = 1))
   expect_near(posterior$candidates$logLik, posterior$exact_log_lik, 1e-3)
-  print(posterior$cost)
-  expect_lt(posterior$cost, 0.7)
+  expect_lt(posterior$cost, 0.75)
 })
 
 test_that("one more row with a known error changes little", {
