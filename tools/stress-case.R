@@ -219,7 +219,9 @@ stress_case <- function(seed) {
   case <- random_case(seed)
   describe <- function(condition) {
     message <- conditionMessage(condition)
-    if (grepl(explained, message)) return(NA_character_)
+    # Random breaks can leave too few distinct x between them for a trend.
+    crowded <- !is.null(case$arguments$breaks) && grepl("cannot tell", message)
+    if (crowded || grepl(explained, message)) return(NA_character_)
     paste0(message, " [", case$label, "]")
   }
   tryCatch(

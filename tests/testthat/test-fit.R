@@ -22,7 +22,8 @@ for (i in seq_along(saved_long)) {
 
   test_that(paste("a saved fit gives all its answers:", name), {
     expect_stored(predict(fit, case$at, 0:2), case$pointwise)
-    expect_stored(predict(fit, case$at, interval = "prediction"), case$prediction)
+    found <- predict(fit, case$at, interval = "prediction")
+    expect_stored(found, case$prediction)
     for (kind in colnames(case$residuals)) {
       found <- residuals(fit, kind)[case$rows]
       expect_equal(found, case$residuals[, kind], tolerance = 1e-6)
@@ -96,10 +97,11 @@ expect_damage_noticed <- function(fit) {
   }
   damages <- list(
     function(series) within(series, data$y <- data$y[-1]),
-    function(series) within(series, rm(posterior)),
-    function(series) within(series, posterior <- posterior[1]),
+    function(series) series[names(series) != "posterior"],
+    function(series) replace(series, "posterior", list(series$posterior[1])),
     function(series) {
-      within(series, posterior <- rapply(posterior, format, how = "replace"))
+      series$posterior <- rapply(series$posterior, format, how = "replace")
+      series
     }
   )
   for (damage in damages) {

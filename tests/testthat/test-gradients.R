@@ -45,14 +45,14 @@ expect_slopes <- function(found, expected) {
 # A point of the search, named by parameter. Without known errors the variances
 # are multiples of sigma2, which is profiled out.
 search_point <- function(data, noise, lengthscale) {
-  shapes <- c(timescale = 0.3, period = 1.2, coherence = 0.8, d = 0.7, share = 2)
+  shapes <- c(timescale = 0.3, period = 1, coherence = 0.8, d = 0.7, share = 2)
   log(c(
     lengthscale = lengthscale, shapes[noise_parameters[[noise]]], variance = 3,
     sigma2 = if (!is.null(data$se)) 0.1
   ))
 }
 
-# The restricted log-likelihood there, with `extra` added to the rows' variances.
+# The restricted log-likelihood there. `extra` adds to the rows' variances.
 dense_objective <- function(data, reference, noise, at, unit, extra = 0) {
   ratios <- exp(at)
   hyper <- utils::modifyList(list(noise = noise, sigma2 = 1), as.list(ratios))
@@ -104,34 +104,36 @@ other_kernels <- list(
   )
 )
 
-for (solver in c("statespace", "cholesky")) {
-  for (case in c(markov_kernels, if (solver == "cholesky") other_kernels)) {
-    test_that(toString(c("the gradient of", format(case[[1]]), solver)), {
-      for (data in data_for("ar1")) {
-        model <- core_model(case[[1]], "ar1", solver)
-        expect_gradient(data, model, case[[2]], case[[3]])
-      }
-    })
-  }
+kernel_cases <- list(
+  statespace = markov_kernels, cholesky = c(markov_kernels, other_kernels)
+)
 
-  for (noise in names(noise_parameters)) {
-    model <- core_model(kernel_matern(2.5), noise, solver)
+for (solver in names(kernel_cases)) for (case in kernel_cases[[solver]]) {
+  test_that(toString(c("the gradient of", format(case[[1]]), solver)), {
+    model <- core_model(case[[1]], "ar1", solver)
+    for (data in data_for("ar1")) {
+      expect_gradient(data, model, case[[2]], case[[3]])
+    }
+  })
+}
 
-    test_that(toString(c("the gradient of", noise, solver)), {
-      for (data in data_for(noise)) expect_gradient(data, model, matern(2.5), 2)
-    })
+for (solver in names(kernel_cases)) for (noise in names(noise_parameters)) {
+  model <- core_model(kernel_matern(2.5), noise, solver)
 
-    test_that(toString(c("each row's variance", noise, solver)), {
-      rows <- c(1, 2, match(2.5, gradient_data$x) + 0:1, 20, 36)
-      for (data in data_for(noise)) {
-        at <- search_point(data, noise, 2)
-        found <- objective_at(data, model, at)
-        expect_slopes(found$row_variances[rows], differences(function(extra) {
-          -2 * dense_objective(data, matern(2.5), noise, at, found$unit, extra)
-        }, numeric(36), diag(36)[, rows], 1e-4))
-      }
-    })
-  }
+  test_that(toString(c("the gradient of", noise, solver)), {
+    for (data in data_for(noise)) expect_gradient(data, model, matern(2.5), 2)
+  })
+
+  test_that(toString(c("each row's variance", noise, solver)), {
+    rows <- c(1, 2, match(2.5, gradient_data$x) + 0:1, 20, 36)
+    for (data in data_for(noise)) {
+      at <- search_point(data, noise, 2)
+      found <- objective_at(data, model, at)
+      expect_slopes(found$row_variances[rows], differences(function(extra) {
+        -2 * dense_objective(data, matern(2.5), noise, at, found$unit, extra)
+      }, numeric(36), diag(36)[, rows], 1e-4))
+    }
+  })
 }
 
 for (noise in names(noise_parameters)) {
