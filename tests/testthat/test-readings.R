@@ -76,3 +76,12 @@ test_that("the order of the kernels changes nothing", {
     expect_equal(answers[[3]], answers[[1]])
   }
 })
+
+test_that("a sharp curve is fitted by kernels that cannot be warped", {
+  data <- noisy_curve(function(x) tanh(6 * (x - 5)), n = 100, sd = 0.01)
+  fits <- list(
+    gp_deriv(y ~ x, data, kernel = kernel_se()),
+    gp_deriv(y ~ x, data, control = gp_control("cholesky"))
+  )
+  for (fit in fits) expect_near(predict(fit, c(2, 8))$estimate, c(-1, 1), 0.1)
+})
