@@ -17,6 +17,11 @@
 #' that for `deriv = 0`, has at most 3,000 points, and is rough for a window
 #' over about 1,000 times the fit's resolution.
 #'
+#' A mean rate leaves out the jump at a step or a break, under either weighting:
+#' it is the mean of the derivative on the two sides. So it can differ from the
+#' change in the curve across the window, and the table says when a window holds
+#' one. The mean of the curve itself includes the jump.
+#'
 #' @param fit A fit from [gp_deriv()] with one predictor.
 #' @param from,to The windows' ends, in the predictor's class and on its scale
 #'   (`log(x)` for `y ~ log(x)`). One value serves every window. They default to
@@ -76,7 +81,11 @@ gp_average <- function(fit, from = NULL, to = NULL, deriv = 1, versus = NULL,
   note <- if (!is.null(versus)) {
     "Each estimate is a difference: the window's mean minus that of `versus`."
   }
-  summary_table(fit, order, average, unfitted, note)
+  windows <- function(series) {
+    own <- window_columns(series_range(series))
+    list(from = c(own$from, versus[1L]), to = c(own$to, versus[2L]))
+  }
+  summary_table(fit, order, average, unfitted, windows, note)
 }
 
 #' Optional positions on the predictor, as numeric x
@@ -133,10 +142,19 @@ check_windows <- function(windows, input) {
 #' @noRd
 window_means <- function(fit, series, windows, order, versus, level,
                          rule = mean_rule,
-                         step = series$posterior$resolution / 2) {
-  rules <- Map(rule, windows$from, windows$to, order, step)
+                         step = series$posterior$finest / 2) {
+  jumps <- series_jumps(series)
+  window_rule <- function(from, to) {
+    if (length(jumps$at) == 0L) {
+      return(rule(from, to, order, step))
+    }
+    ends <- inside_ends(c(from, to), jumps)
+    held <- jumps_within(jumps, ends[1L], ends[2L])
+    close_jumps(rule(ends[1L], ends[2L], order, step, held$at), order, held)
+  }
+  rules <- Map(window_rule, windows$from, windows$to)
   if (!is.null(versus)) {
-    baseline <- rule(versus[1L], versus[2L], order, step)
+    baseline <- window_rule(versus[1L], versus[2L])
     baseline$weight <- -baseline$weight
     rules <- lapply(rules, function(own) Map(c, own, baseline))
   }
@@ -156,9 +174,10 @@ window_means <- function(fit, series, windows, order, versus, level,
 
 #' Points, orders and weights whose sum is a window's mean
 #' @param from,to Numeric(1).
+#' @param jumps Numeric vector, the places inside the window where f jumps.
 #' @inheritParams window_means
 #' @noRd
-mean_rule <- function(from, to, order, step) {
+mean_rule <- function(from, to, order, step, jumps = numeric()) {
   width <- to - from
   # Across a sliver, the variance of a difference would cancel to nothing.
   if (order > 0L && width > step / 20) {
@@ -166,7 +185,7 @@ mean_rule <- function(from, to, order, step) {
       x = c(from, to), deriv = rep(order - 1L, 2L), weight = c(-1, 1) / width
     ))
   }
-  nodes <- unit_quadrature(width / step)
+  nodes <- unit_quadrature(width / step, (jumps - from) / width)
   list(
     x = from + width * nodes$at, deriv = rep(order, length(nodes$at)),
     weight = nodes$weight
@@ -177,9 +196,9 @@ mean_rule <- function(from, to, order, step) {
 #' least-squares polynomial of degree `order` through the curve
 #' @inheritParams mean_rule
 #' @noRd
-regression_rule <- function(from, to, order, step) {
+regression_rule <- function(from, to, order, step, jumps = numeric()) {
   width <- to - from
-  nodes <- unit_quadrature(max(width / step, order))
+  nodes <- unit_quadrature(max(width / step, order), (jumps - from) / width)
   x <- from + width * nodes$at
   # By Rodrigues' formula it is also a beta-weighted mean of the derivative,
   # which does not cancel across a short window as sums of the curve do.
@@ -200,10 +219,16 @@ regression_rule <- function(from, to, order, step) {
 
 #' Three-point Gauss-Legendre in each of some equal panels of (0, 1)
 #' @param panels Numeric(1), about how many.
+#' @param cuts Numeric vector, further places where a panel must end.
 #' @return A list of `at` and `weight`.
 #' @noRd
-unit_quadrature <- function(panels) {
+unit_quadrature <- function(panels, cuts) {
   panels <- min(max(ceiling(panels), 4), 1000)
-  offset <- rep(seq_len(panels) - 0.5, each = 3L) + c(-1, 0, 1) * sqrt(0.15)
-  list(at = offset / panels, weight = rep(c(5, 8, 5) / (18 * panels), panels))
+  edges <- sort(c(0:panels / panels, cuts))
+  widths <- rep(diff(edges), each = 3L)
+  middles <- rep(edges[-1L], each = 3L) - widths / 2
+  list(
+    at = middles + widths * c(-1, 0, 1) * sqrt(0.15),
+    weight = widths * c(5, 8, 5) / 18
+  )
 }

@@ -49,7 +49,8 @@ band_multiplier <- function(fit, series, order, level,
     return(0)
   }
   # The paper's band is the largest deviation on a grid, as it stands.
-  paths <- path_grid(grid, order, !uniform && is_rough(fit, order))
+  rough <- !uniform && is_rough(fit, order)
+  paths <- path_grid(grid, order, rough, list(series))
   scales <- list(band = if (uniform) 1 else divisor(moments$std.error))
   critical_deviation(list(series), paths, moments$estimate, scales, level)[[1L]]
 }

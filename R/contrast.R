@@ -332,8 +332,9 @@ contrast_band <- function(fit, sides, moments, order, level, uniform) {
   grid <- finest_grid(total$members, shared_range(sides))
   on_grid <- contrast_moments(fit, sides, grid, order)
   scales <- list(relative = divisor(on_grid$within), fixed = 1)
+  rough <- !uniform && is_rough(fit, order)
   critical <- critical_deviation(
-    total$members, path_grid(grid, order, !uniform && is_rough(fit, order)),
+    total$members, path_grid(grid, order, rough, total$members),
     on_grid$estimate, scales[seq_len(1L + uniform)], level, total$weights
   )
   if (!uniform) {

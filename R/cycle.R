@@ -109,27 +109,18 @@ period_text <- function(cycle, input) {
   as.character(c(text, rounded, cycle$period))[which(plain)[1L]]
 }
 
-#' The note that print() gives when a cycle dominates the longest series
-#' @param fit A `gp_deriv` fit.
-#' @return Lines of text, perhaps none.
+#' The `adjust` argument that sets a series' dominant cycle aside, or NULL
+#' @inheritParams dominant_cycle
 #' @noRd
-cycle_note <- function(fit) {
-  fitted <- fit$series[fitted_series(fit)]
-  if (!has_rate(fit)) {
-    return(character())
-  }
-  longest <- which.max(vapply(fitted, function(one) length(one$data$y), 0L))
-  cycle <- dominant_cycle(fit, fitted[[longest]])
+cycle_adjustment <- function(fit, series) {
+  cycle <- dominant_cycle(fit, series)
   if (is.null(cycle)) {
-    return(character())
+    return(NULL)
   }
   predictor <- formula_parts(stats::formula(fit))$inputs[[1L]]
   term <- paste0(
     "harmonics(", deparse1(predictor, backtick = TRUE), ", period = ",
     period_text(cycle, fit$inputs[[1L]]), ", k = ", cycle$k, ")"
   )
-  c(
-    "The rate includes a regular cycle. To set it aside, refit with",
-    paste("  adjust = ~", paste(c(fit$adjust$label, term), collapse = " + "))
-  )
+  paste("adjust = ~", paste(c(fit$adjust$label, term), collapse = " + "))
 }

@@ -58,10 +58,12 @@ complete_fit <- function(fit, frame) {
   } else {
     list(new_series(frame, fit))
   }
-  fit$series <- fit_series(fit)
+  check_breaks_used(fit)
+  fit$series <- number_events(fit_series(fit), frame)
   if (grouped) {
     report_failures(fit)
   }
+  warn_of_contradictions(fit)
   class(fit) <- "gp_deriv"
   fit
 }

@@ -2,7 +2,8 @@
 #'
 #' A candidate is a kernel with a noise model. Its parameters are shown at their
 #' empirical-Bayes optimum, around which `method = "bayes"` averages. Noise
-#' models that were screened out have no rows.
+#' models that were screened out have no rows. A kernel and a noise model have a
+#' second row if they were also weighed with smoothness that varies along x.
 #'
 #' @param fit A fit from [gp_deriv()].
 #' @return A data frame with a row for each candidate, best first within each
@@ -14,9 +15,12 @@
 #'   * `share`: the correlated part of `sigma2`.
 #'   * `timescale`: the correlation time of `"ar1"` noise, in the units of x.
 #'   * `d`: the memory parameter of `"longmemory"` noise.
+#'   * `warp`: how many times shorter the length-scale is where the curve is
+#'     sharpest than where it is smoothest. It and the other parameters of the
+#'     noise are columns only if some candidate has them.
 #'   * `logLik`: the marginal log-likelihood, restricted if there are trend or
 #'     `adjust` terms.
-#'   * `loo`: the mean squared leave-one-out error.
+#'   * `loo`: the mean squared leave-one-out error, without the outliers.
 #'   * `weight`: the candidate's share of the posterior.
 #'
 #'   A parameter that a candidate lacks is `NA`.
@@ -70,7 +74,28 @@ candidate_table <- function(fit, numerics = FALSE) {
 loo_errors <- function(series) {
   errors <- series$posterior$candidates$loo
   for (i in which(is.na(errors))) {
-    errors[i] <- mean(cpp_residuals(series$posterior, series$data, i)$loo^2)
+    misses <- cpp_residuals(series$posterior, series$data, i)$loo
+    misses[outlier_rows(series)] <- NA
+    errors[i] <- mean(misses^2, na.rm = TRUE)
   }
   errors
+}
+
+#' Whether each of a series' candidates has smoothness that varies along x
+#' @inheritParams loo_errors
+#' @noRd
+is_warped <- function(series) {
+  lengths(series$posterior$optima$curve$warp) > 0L
+}
+
+#' The curve of each of a series' candidates, in words
+#' @inheritParams candidate_table
+#' @inheritParams loo_errors
+#' @noRd
+curve_labels <- function(fit, series) {
+  labels <- vapply(fit$kernels, `[[`, "", "label")
+  paste0(
+    labels[series$posterior$candidates$kernel],
+    ifelse(is_warped(series), " warped", "")
+  )
 }

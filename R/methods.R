@@ -85,7 +85,7 @@ simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
   }
   draws <- row_results(object, function(series) {
     cpp_draws(series$posterior, data_query(series), nsim, NA_integer_) +
-      cpp_noise_draws(series$posterior, series$data, nsim)
+      add_outliers(cpp_noise_draws(series$posterior, series$data, nsim), series)
   })
   colnames(draws) <- paste0("sim_", seq_len(nsim))
   if (!is.null(seed)) {

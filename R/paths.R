@@ -48,10 +48,12 @@ visit_draws <- function(members, query, n, visit, weights = 1,
 #' @param x Increasing numeric vector, or a matrix for a surface.
 #' @param order Integer, one for each input.
 #' @param rough Logical(1), FALSE to judge a path at the points alone.
+#' @param members List of the series that will be drawn. The probe keeps clear
+#'   of their jumps.
 #' @return A list: the `query` for `x` and then the probe, the `reach` of each
 #'   `x`, and `roughness`, a function from the query's draws to their sigmas.
 #' @noRd
-path_grid <- function(x, order, rough) {
+path_grid <- function(x, order, rough, members = list()) {
   m <- NROW(x)
   if (!rough) {
     return(list(
@@ -61,8 +63,14 @@ path_grid <- function(x, order, rough) {
   }
   steps <- pmin(c(Inf, diff(x)), c(diff(x), Inf))
   fine <- stats::median(steps) / 4
+  clear <- Reduce(`&`, init = TRUE, lapply(members, function(series) {
+    jumps <- series_jumps(series, order)
+    segment_of(x, jumps) == segment_of(x + 21 * fine, jumps)
+  }))
+  starts <- if (any(clear)) x[clear] else x
+  start <- starts[ceiling(0.4 * length(starts))]
   list(
-    query = new_query(c(x, x[ceiling(0.4 * m)] + fine * 1:20), order),
+    query = new_query(c(x, start + fine * 1:20), order),
     reach = 0.5826 * sqrt(steps),
     roughness = function(draws) {
       # A fourth difference of Brownian motion has variance 20 sigma^2 h.

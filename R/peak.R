@@ -13,14 +13,18 @@
 #' is that of the value at `at`, which the maximum cannot be below. Where
 #' several peaks are about equally high, the interval for the place spans them.
 #'
+#' A step has no rate, so the greatest rate is that on either side of it. If the
+#' table says that there is one, see [gp_events()].
+#'
 #' @inheritParams gp_periods
 #' @param type `"max"` or `"min"`.
 #' @return A data frame with a row for each group: the group, `deriv`, the
 #'   extreme value (`estimate`, `conf.low`, `conf.high`), its place (`at`,
 #'   `at.low`, `at.high`), `edge` and `extrapolated`. `edge` is `TRUE` when the
 #'   interval for the place reaches an end of the window: there may be no peak
-#'   inside it, and the value is then only the most extreme within it. A group
-#'   that could not be fitted has `NA`.
+#'   inside it, and the value is then only the most extreme within it. It is
+#'   also `TRUE` at a jump, where the value is that of the more extreme side. A
+#'   group that could not be fitted has `NA`.
 #' @family summaries
 #' @examples
 #' chick <- subset(ChickWeight, Chick == "21")
@@ -34,12 +38,13 @@ gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95, over = NULL) {
   sign <- if (check_choice(type, c("max", "min"), "type") == "max") 1 else -1
   over <- read_over(fit, over)
   peak <- function(series) {
-    curve <- contenders(fit, series, order, sign, search_grid(series, over))
+    grid <- search_grid(series, over, order = order)
+    curve <- contenders(fit, series, order, sign, grid)
     series_peak(fit, series, order, sign, level, curve)
   }
   numbers <- c("estimate", "conf.low", "conf.high", "at", "at.low", "at.high")
   unfitted <- c(deriv = order, missing_columns(numbers), edge = NA)
-  summary_table(fit, order, peak, unfitted)
+  summary_table(fit, order, peak, unfitted, over_windows(over))
 }
 
 #' The extreme of one series, in the user's units
@@ -48,7 +53,7 @@ gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95, over = NULL) {
 #' @param curve List, from contenders().
 #' @noRd
 series_peak <- function(fit, series, order, sign, level, curve) {
-  at <- cpp_tops(cbind(curve$height), curve$x)$at
+  at <- segment_tops(cbind(curve$height), curve)$at
   orders <- c(order, if (has_rate(fit)) 0:1)
   there <- series_marginals(fit, series, at, orders, level)
   width <- smoothing_width(series, order, there$std.error[-1L], curve$ends)
@@ -60,15 +65,16 @@ series_peak <- function(fit, series, order, sign, level, curve) {
   )
   # Smoothing would hide that the band flares at an end, and that a fit flattens
   # a sharp peak. A rough order's band is mostly wiggles, and no guide to that.
+  edges <- c(curve$ends, curve$jumps$before, curve$jumps$after)
   band <- c(there$conf.low[1L], there$conf.high[1L])
   outward <- c(sign < 0, sign > 0) & !is_rough(fit, order)
-  limits <- c(limits, band[outward | at %in% curve$ends])
+  limits <- c(limits, band[outward | at %in% edges])
   place <- range(at, central_quantiles(tops$at, level)[-1L])
   value <- per_factor(fit, order) * c(there$estimate[1L], range(limits))
   list(
     deriv = order, estimate = value[1L], conf.low = value[2L],
     conf.high = value[3L], at = at, at.low = place[1L], at.high = place[2L],
-    edge = any(place == curve$ends)
+    edge = any(place %in% edges)
   )
 }
 
@@ -78,13 +84,14 @@ series_peak <- function(fit, series, order, sign, level, curve) {
 #' the mean bends within it by more than a small part of its standard error.
 #' @inheritParams series_periods
 #' @param sign 1 for a maximum, -1 for a minimum.
-#' @return A list: increasing `x`, the mean times `sign` there (`height`), and
-#'   the `ends` of the grid.
+#' @return A list: increasing `x`, the mean times `sign` there (`height`), the
+#'   `ends` of the grid, and the `jumps` of the order.
 #' @noRd
 contenders <- function(fit, series, order, sign, grid) {
-  odd <- unique(c(seq(1L, length(grid), 2L), length(grid)))
-  left <- utils::head(grid[odd], -1L)
-  right <- grid[odd[-1L]]
+  jumps <- series_jumps(series, order)
+  cells <- stack_columns(lapply(split(grid, segment_of(grid, jumps)), grid_cells))
+  left <- cells$left
+  right <- cells$right
   settled <- list()
   bar <- -Inf
   for (round in 1:6) {
@@ -112,7 +119,44 @@ contenders <- function(fit, series, order, sign, grid) {
   kept <- which(settled$reach >= min(bar, max(settled$reach)))
   kept <- kept[!duplicated(settled$x[kept])]
   kept <- kept[order(settled$x[kept])]
-  list(x = settled$x[kept], height = settled$height[kept], ends = range(grid))
+  list(
+    x = settled$x[kept], height = settled$height[kept], ends = range(grid),
+    jumps = jumps
+  )
+}
+
+#' Cells of two steps each that cover a grid
+#' @param grid Increasing numeric vector.
+#' @noRd
+grid_cells <- function(grid) {
+  odd <- unique(c(seq(1L, length(grid), 2L), length(grid)))
+  list(left = utils::head(grid[odd], -1L), right = grid[odd[-1L]])
+}
+
+#' The top of each path, which is never interpolated across a jump
+#' @param paths Matrix with a row for each point of `curve`.
+#' @inheritParams series_peak
+#' @param scatter Logical(1). A level path, as a straight line's rate is, has its
+#'   top anywhere. If TRUE, such paths take the two ends in turn.
+#' @return A list of `at` and `height`.
+#' @noRd
+segment_tops <- function(paths, curve, scatter = FALSE) {
+  segments <- split(seq_along(curve$x), segment_of(curve$x, curve$jumps))
+  tops <- Map(function(rows, k) {
+    if (length(rows) < nrow(paths)) paths <- paths[rows, , drop = FALSE]
+    tops <- cpp_tops(paths, curve$x[rows])
+    level <- tops$height - colMeans(paths) <= rounding_error(tops$height)
+    ends <- c(
+      max(curve$ends[1L], curve$jumps$after[k]),
+      min(curve$ends[2L], curve$jumps$before[k + 1L], na.rm = TRUE)
+    )
+    if (scatter) tops$at[level] <- rep_len(ends, sum(level))
+    tops
+  }, segments, as.integer(names(segments)))
+  higher <- function(a, b) {
+    Map(function(a, b, wins) ifelse(wins, b, a), a, b, list(b$height > a$height))
+  }
+  Reduce(higher, tops)
 }
 
 #' The size of a difference among some values that rounding could explain
@@ -133,7 +177,7 @@ rounding_error <- function(values) 64 * .Machine$double.eps * max(abs(values))
 smoothing_width <- function(series, order, sds, ends) {
   share <- if (order < 2L) 0.25 else 0.3
   local <- if (length(sds) > 0L && all(sds > 0)) 2 * sds[1L] / sds[2L]
-  finest <- diff(search_grid(series, ends)[1:2]) / 2
+  finest <- stats::median(diff(search_grid(series, ends))) / 2
   max(share * min(series$posterior$resolution, local), finest)
 }
 
@@ -150,14 +194,14 @@ smoothed_tops <- function(series, order, sign, curve, at, width) {
   nearest <- unique(round((curve$x - ends[1L]) / width))
   knots <- ends[1L] + width * sort(unique(c(outer(nearest, -3:3, `+`))))
   knots <- unique(pmin(pmax(knots, ends[1L]), ends[2L]))
+  knots <- straddle(knots, curve$jumps)
   tops <- function(draws) {
-    smooth <- function(x) kernel_smooth(departures, knots, x, width)
+    smooth <- function(x) {
+      kernel_smooth(departures, knots, x, width, curve$jumps)
+    }
     departures <- sign * (draws - rowMeans(draws))
     paths <- curve$height + smooth(curve$x)
-    tops <- cpp_tops(paths, curve$x)
-    # A level path, as a straight line's rate is, has its top anywhere.
-    level <- which(tops$height - colMeans(paths) <= rounding_error(tops$height))
-    tops$at[level] <- rep_len(curve$ends, length(level))
+    tops <- segment_tops(paths, curve, scatter = TRUE)
     c(tops, list(departure = c(smooth(at))))
   }
   n <- fixed_draws(length(knots), 4096)
@@ -168,16 +212,18 @@ smoothed_tops <- function(series, order, sign, curve, at, width) {
 #' @param values Matrix with a row for each knot.
 #' @param knots,x Increasing numeric vectors; each `x` is near some knot.
 #' @param width Numeric(1), the kernel's sd.
+#' @param jumps List, from series_jumps(). No mean reaches across one.
 #' @return A matrix with a row for each `x`.
 #' @noRd
-kernel_smooth <- function(values, knots, x, width) {
+kernel_smooth <- function(values, knots, x, width, jumps) {
   # The trapezoid rule's weights, which halve at an end.
   spans <- pmin(c(0, diff(knots)), width) + pmin(c(diff(knots), 0), width)
   # In blocks, so that the cost is linear in the length of the curve.
   blocks <- lapply(split(x, (seq_along(x) - 1L) %/% 48L), function(x) {
     near <- which(knots > min(x) - 4 * width & knots < max(x) + 4 * width)
     weights <- stats::dnorm(outer(x, knots[near], `-`) / width) *
-      rep(spans[near], each = length(x))
+      rep(spans[near], each = length(x)) *
+      outer(segment_of(x, jumps), segment_of(knots[near], jumps), `==`)
     (weights / rowSums(weights)) %*% values[near, , drop = FALSE]
   })
   if (length(blocks) == 1L) blocks[[1L]] else do.call(rbind, blocks)

@@ -15,6 +15,8 @@
 #' Outside the periods the data do not settle the direction, which is not
 #' evidence of no change: [gp_average()] may settle it for a whole window.
 #'
+#' A step is not a period of rise or fall: [gp_events()] lists those.
+#'
 #' @inheritParams gp_average
 #' @param reference A number, in the unit of the derivative.
 #' @param over Two values of the predictor, the window to look in. `NULL` is the
@@ -39,11 +41,11 @@ gp_periods <- function(fit, deriv = 1, reference = 0, level = 0.95,
   reference <- check_number(reference, "reference") / per_factor(fit, order)
   over <- read_over(fit, over)
   periods <- function(series) {
-    grid <- search_grid(series, over)
+    grid <- search_grid(series, over, order = order)
     series_periods(fit, series, order, reference, level, grid)
   }
   unfitted <- c(missing_columns(c("from", "to")), direction = NA_character_)
-  table <- summary_table(fit, order, periods, unfitted)
+  table <- summary_table(fit, order, periods, unfitted, over_windows(over))
   if_empty(table, paste(
     "No credible period: the data do not settle the direction at any point.",
     "That is not evidence of no change. gp_average() asks about a whole",
@@ -68,7 +70,8 @@ if_empty <- function(table, meaning) {
 #' a rate crosses zero once, the turn has come by a given time exactly when the
 #' rate has its new sign there. The turn's quantiles are thus the places where
 #' the rate's quantiles cross zero. Where those cross more than once, as on a
-#' plateau, the interval runs from the first crossing to the last.
+#' plateau, the interval runs from the first crossing to the last. A change of
+#' sign across a step or a break is a turn at that place.
 #'
 #' @inheritParams gp_periods
 #' @param deriv A whole number, the order that changes sign: 1 for the curve's
@@ -88,11 +91,13 @@ gp_turns <- function(fit, deriv = 1, level = 0.95, over = NULL) {
   order <- check_summary(fit, deriv, level)
   over <- read_over(fit, over)
   turns <- function(series) {
-    series_turns(fit, series, order, level, search_grid(series, over))
+    grid <- search_grid(series, over, order = order)
+    series_turns(fit, series, order, level, grid)
   }
   unfitted <- missing_columns(c("at", "at.low", "at.high"))
   unfitted$direction <- NA_character_
-  if_empty(summary_table(fit, order, turns, unfitted), paste(
+  table <- summary_table(fit, order, turns, unfitted, over_windows(over))
+  if_empty(table, paste(
     "No credible turn: no period of gp_periods() is followed by one of the",
     "opposite direction. That is not evidence that there was none."
   ))
@@ -140,7 +145,7 @@ strength_needed <- function(fit, series, order, reference, level, grid, claims,
     return(0)
   }
   kept <- which(seq_along(grid) %in% outer(claimed, -1:1, `+`))
-  paths <- path_grid(grid[kept], order, is_rough(fit, order))
+  paths <- path_grid(grid[kept], order, is_rough(fit, order), list(series))
   yardstick <- list(
     centre = rep(reference, length(kept)), scale = divisor(sd)[kept],
     reach = paths$reach

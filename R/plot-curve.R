@@ -69,6 +69,10 @@ series_layers <- function(fit, series, orders, references, level, over,
   over <- series_window(series, over)
   grid <- series_grid(series, over)
   x <- seq(over[1L], over[2L], length.out = max(length(grid), 300L))
+  jumps <- series_jumps(series)
+  x <- straddle(x, jumps)
+  held <- jumps_within(jumps, over[1L], over[2L])
+  marks <- list(x = held$at, kind = c("Break", "Step")[held$is_step + 1L])
   curves <- Map(
     function(order, reference) {
       curve_columns(fit, series, order, reference, level, grid, x)
@@ -86,12 +90,15 @@ series_layers <- function(fit, series, orders, references, level, over,
     x = c(over[1L], max(over[1L], ends[2L]))[beyond],
     xmax = c(min(over[2L], ends[1L]), over[2L])[beyond]
   )
+  points <- series_points(series, over, 0L %in% orders, panels)
   list(
     bands = by_panel(lapply(curves, `[[`, "bands")),
     periods = by_panel(lapply(curves, period_paths)),
     outside = by_panel(rep(list(outside), length(orders))),
     lines = by_panel(lapply(references, function(y) list(y = y[!is.na(y)]))),
-    points = in_panel(series_points(series, over, 0L %in% orders, panels), 1L)
+    jumps = by_panel(rep(list(marks), length(orders))),
+    points = in_panel(points$ordinary, 1L),
+    outliers = in_panel(points$outliers, 1L)
   )
 }
 
@@ -103,7 +110,8 @@ in_panel <- function(columns, panel) {
   c(columns, list(panel = rep(panel, length(columns[[1L]]))))
 }
 
-#' The adjusted data within a range, thinned
+#' The adjusted data within a range: the `ordinary` rows, thinned, and the
+#' `outliers`
 #' @inheritParams series_layers
 #' @param wanted Logical(1), FALSE for no points.
 #' @noRd
@@ -111,7 +119,11 @@ series_points <- function(series, over, wanted, panels) {
   x <- series$data$x
   rows <- if (wanted) which(x >= over[1L] & x <= over[2L])
   y <- series$data$y - adjust_effect(series)
-  thin_points(x[rows], y[rows], 5000 / sqrt(panels))
+  wild <- rows %in% outlier_rows(series)
+  list(
+    ordinary = thin_points(x[rows[!wild]], y[rows[!wild]], 5000 / sqrt(panels)),
+    outliers = outlier_points(x[rows[wild]], y[rows[wild]], y[rows[!wild]])
+  )
 }
 
 #' One order's bands and periods, in the user's units
@@ -125,14 +137,16 @@ curve_columns <- function(fit, series, order, reference, level, grid, x) {
   scale <- per_factor(fit, order)
   values <- lapply(series_marginals(fit, series, x, order, level), `*`, scale)
   radius <- band_multiplier(fit, series, order, level, grid) * values$std.error
+  jumps <- series_jumps(series, order)
   list(
+    jumps = jumps,
     bands = list(
       x = x, y = values$estimate, low = values$conf.low,
       high = values$conf.high, lowest = values$estimate - radius,
-      highest = values$estimate + radius
+      highest = values$estimate + radius, segment = segment_of(x, jumps)
     ),
     periods = if (!is.na(reference)) {
-      searched <- search_grid(series, range(grid))
+      searched <- search_grid(series, range(grid), order = order)
       series_periods(fit, series, order, reference / scale, level, searched)
     }
   )
@@ -147,10 +161,12 @@ period_paths <- function(curve) {
   ends <- c(rbind(periods$from, periods$to), Inf)
   inside <- findInterval(drawn, ends) %% 2L == 1L
   x <- c(periods$from, drawn[inside], periods$to, numeric())
+  x <- x[!is_on_jump(x, curve$jumps)]
   piece <- findInterval(x, c(periods$from, Inf))
   list(
     x = x, y = stats::approx(drawn, curve$bands$y, x, ties = "ordered")$y,
-    piece = piece, direction = as.character(periods$direction[piece])
+    piece = piece, direction = as.character(periods$direction[piece]),
+    segment = segment_of(x, curve$jumps)
   )
 }
 
@@ -206,8 +222,14 @@ curve_layers <- function(frame, level, words, width) {
         linetype = "dashed", colour = "grey30", linewidth = 0.4
       )
     }),
+    unless_empty("jumps", jump_layer),
+    unless_empty("outliers", outlier_layer),
     ggplot2::geom_line(
-      aes(.data$x, .data$y, group = curve_id(.data$series, .data$panel)), bands,
+      aes(
+        .data$x, .data$y,
+        group = curve_id(.data$series, .data$panel, .data$segment)
+      ),
+      bands,
       linewidth = 0.6 * width
     ),
     unless_empty("periods", function(data) period_layer(data, words, width)),
@@ -233,7 +255,7 @@ ribbon_layer <- function(bands, low, high, key) {
   mapping <- ggplot2::aes(
     .data$x,
     ymin = .data[[low]], ymax = .data[[high]], fill = !!key,
-    group = curve_id(.data$series, .data$panel)
+    group = curve_id(.data$series, .data$panel, .data$segment)
   )
   ggplot2::geom_ribbon(mapping, bands, alpha = 0.75)
 }
@@ -247,7 +269,7 @@ period_layer <- function(periods, words, width) {
     ggplot2::geom_line(
       ggplot2::aes(
         .data$x, .data$y,
-        group = curve_id(.data$series, .data$panel, .data$piece),
+        group = curve_id(.data$series, .data$panel, .data$piece, .data$segment),
         colour = .data$direction
       ),
       periods,

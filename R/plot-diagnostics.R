@@ -55,10 +55,13 @@ diagnostics_plot <- function(fit, chosen) {
 #' @noRd
 leading_weights <- function(fit, chosen) {
   candidates <- stack_columns(lapply(fit$series[chosen], function(series) {
-    series$posterior$candidates[c("kernel", "noise", "weight")]
+    candidates <- series$posterior$candidates
+    list(
+      label = paste0(curve_labels(fit, series), ", ", candidates$noise),
+      weight = candidates$weight
+    )
   }))
-  kernels <- vapply(fit$kernels, `[[`, "", "label")[candidates$kernel]
-  label <- paste0(kernels, ", ", candidates$noise)
+  label <- candidates$label
   weight <- vapply(split(candidates$weight, label), sum, 0) / length(chosen)
   weight <- utils::head(sort(weight, decreasing = TRUE), 9L)
   list(x = unname(weight), y = -seq_along(weight), label = names(weight))
@@ -91,23 +94,8 @@ weight_layers <- function(weights) {
 #' @inheritParams diagnostics_plot
 #' @noRd
 resolution_text <- function(fit, chosen) {
-  input <- fit$inputs[[1L]]
-  length <- stats::median(vapply(fit$series[chosen], function(series) {
-    series$posterior$resolution[1L]
-  }, 0))
-  paste("The rate resolves changes over about", length_text(length, input))
-}
-
-#' A length of x in words, in a unit of time that suits it if x has one
-#' @param length Numeric(1).
-#' @param input List, from new_input().
-#' @noRd
-length_text <- function(length, input) {
-  if (is.na(input$seconds)) {
-    return(paste(signif(length, 2L), "units of", input$label))
-  }
-  units <- seconds_in[c("second", "minute", "hour", "day", "year")]
-  seconds <- length * input$seconds
-  unit <- max(1L, findInterval(seconds, 2 * units))
-  counted(signif(seconds / units[[unit]], 2L), names(units)[unit])
+  length <- median_scale(fit$series[chosen], "resolution")
+  paste(
+    "The rate resolves changes over about", length_text(length, fit$inputs[[1L]])
+  )
 }

@@ -5,6 +5,14 @@
 #' `newdata` needs only x, except for a prediction interval, which is for a new
 #' observation and needs the `adjust` variables and `se` as well.
 #'
+#' A prediction interval follows the noise where its size varies along x. If the
+#' fit found outliers (see [gp_events()]), a new row is one with the same
+#' probability, and then misses by a Cauchy amount whose median size is theirs.
+#' The interval allows for that; `std.error` is that of an ordinary row.
+#'
+#' Steps and `breaks` are part of `f`. Derivatives are those on either side, and
+#' the values at a break are those just after it.
+#'
 #' Simultaneous and uniform bands come from fixed draws on a grid that follows
 #' the fit's resolution, up to 20,000 steps (1,000 on the Cholesky solver, and
 #' about 1,000 points for a surface). If the curve has more detail than that,
@@ -123,6 +131,9 @@ predict_series <- function(fit, series, rows, at, orders, interval, level,
     if (interval == "none") NA_real_ else level, rows$errors[at],
     fit$control$threads
   )
+  if (interval == "prediction") {
+    values <- allow_for_outliers(values, series, level)
+  }
   if (interval %in% whole_curve) {
     radius <- band_radius(
       fit, series, orders, values$std.error, level, over, interval == "uniform"

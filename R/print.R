@@ -3,14 +3,35 @@
 #' `print()` gives the mean rate over the record and the rate at the last
 #' observation, as percentage changes too if the response is a logarithm, and
 #' then says what was fitted. For `method = "eb"` it adds `lambda` and `sigma2`.
-#' When a regular cycle makes up most of the rate (of the longest series, if
-#' there are groups), it gives the `adjust` term that would set the cycle aside.
+#' Some of its lines need a word more:
+#'
+#' * `Time scale` is the fit's `resolution` (see below), or the median of the
+#'   groups'. The rate is that of changes which take about this long or longer.
+#' * `Outliers`, `Steps` and `Breaks` name the rows that were left out and the
+#'   places where the curve jumps. [gp_events()] lists the first two in full.
+#' * `Model` counts the candidates. Kernels "or none" means that the trend alone
+#'   was weighed too.
+#' * `Adapted` says whether the curve's smoothness or the noise's size was found
+#'   to vary along x. Smooth noise that is sampled many times a wiggle is fitted
+#'   at every few rows, which hold all that the data say of the curve.
+#'
+#' Fast, smooth variation can be read as the curve or as noise, and a fit takes
+#' one reading. If there is a second, `print()` ends with the `cutoff` that
+#' selects it. When a regular cycle makes up most of the rate, it gives the
+#' `adjust` term that would set the cycle aside. With groups, each comes from
+#' the longest series that could have one.
+#'
+#' A fit checks itself. If its whitened residuals are strongly correlated, hold
+#' a trend, or show that `se` is far too large, [gp_deriv()] gives one warning,
+#' of class `gpderiv_contradiction`, that says what to try. Data without noise,
+#' surfaces and `method = "eb"` are not checked.
 #'
 #' `summary()` adds the candidates' weights, the coefficients, and checks of the
 #' whitened residuals: the leading candidate's one-step prediction errors over
 #' their standard deviations. If the model is right these are independent with a
 #' standard deviation of 1, so their lag-1 autocorrelation is within about
-#' `2 / sqrt(nobs)` of zero. `resolution` is the length of the predictor over
+#' `2 / sqrt(nobs)` of zero. Rows that were not fitted, such as outliers, have
+#' none. `resolution` is the length of the predictor over
 #' which the fit can follow a change in the rate; faster changes are smoothed.
 #' The coefficients of the `"prior mean"`, the polynomial that `trend` sets, are
 #' not rates, since it shares the curve with the Gaussian process.
@@ -27,7 +48,7 @@
 #'   [gp_hyper()] without `loo`, and with how each was computed (see
 #'   [gpderiv-method]): its `solver`, the `nodes` left by the reduction, that
 #'   reduction's estimated `error` in posterior sds, and any `jitter`.
-#' @seealso [plot.gp_deriv()], [glance.gp_deriv()], [gp_hyper()]
+#' @seealso [gp_events()], [plot.gp_deriv()], [glance.gp_deriv()], [gp_hyper()]
 #' @examples
 #' fit <- gp_deriv(co2)
 #' fit
@@ -48,9 +69,12 @@ describe_fit <- function(fit, digits) {
   single <- is.null(fit$group)
   fields <- c(
     if (single) describe_answer(fit, fit$series[[1L]], digits),
+    describe_scale(fit),
+    describe_events(fit, digits),
     Data = describe_data(fit),
     Model = describe_model(fit),
     Adjusted = fit$adjust$label,
+    describe_adaptations(fit),
     if (single) {
       describe_series(fit, fit$series[[1L]], digits)
     } else {
@@ -62,7 +86,7 @@ describe_fit <- function(fit, digits) {
     paste("Gaussian process fit of", deparse1(fit$formula)),
     if (!single) describe_groups(fit, digits),
     paste(format(labels), fields),
-    cycle_note(fit)
+    reading_note(fit)
   )
 }
 
@@ -75,23 +99,44 @@ counted <- function(n, noun) {
   paste0(number, " ", noun, if (n != 1) "s")
 }
 
-#' The two ends of a series' data, as text in the predictor's class
+#' "in group a" or "in groups a and b"; NULL for a fit without groups
+#' @inheritParams describe_fit
+#' @param index Integer vector, some of its series.
+#' @noRd
+in_groups <- function(fit, index) {
+  if (!is.null(fit$group)) {
+    paste(
+      if (length(index) == 1L) "in group" else "in groups",
+      listed(as.character(fit$group$values[index]), most = 3L)
+    )
+  }
+}
+
+#' Places in or near a series' data, as text in the predictor's class
 #'
 #' Numbers get the digits to place them within a thousandth of the record, and
 #' never so few that a fraction rounds to the next whole year.
-#' @param series List, a fitted series.
+#' @param x Numeric vector.
+#' @param series List, a series that has rows.
 #' @param input List, from new_input().
 #' @noRd
-ends_text <- function(series, input) {
+place_text <- function(x, series, input) {
   ends <- series_range(series)
-  values <- input_from_numeric(ends, input)
+  values <- input_from_numeric(x, input)
   if (input$class %in% c("Date", "POSIXct")) {
     return(format(values))
   }
   digits <- min(3 + ceiling(log10(max(abs(ends)) / diff(ends))), 15)
-  vapply(1:2, function(i) {
+  vapply(seq_along(x), function(i) {
     format(with_decimals(values[i], digits), digits = max(digits, 7))
   }, "")
+}
+
+#' The two ends of a series' data, as text
+#' @inheritParams place_text
+#' @noRd
+ends_text <- function(series, input) {
+  place_text(series_range(series), series, input)
 }
 
 #' The rows that were used and dropped
@@ -110,11 +155,14 @@ describe_data <- function(fit) {
 #' @inheritParams describe_fit
 #' @noRd
 describe_model <- function(fit) {
-  kernels <- counted(length(fit$kernels), "kernel")
+  bare <- vapply(fit$kernels, `[[`, "", "family") == "none"
+  kernels <- paste(collapse = " or ", c(
+    if (!all(bare)) counted(sum(!bare), "kernel"), if (any(bare)) "none"
+  ))
   noises <- counted(length(fit$model$noises), "noise model")
   paste0(
     if (fit$model$method == "bayes") {
-      paste("Bayesian average over", kernels, "and", noises)
+      paste("Bayesian average over", noises, "and", kernels)
     } else if (length(fit$kernels) * length(fit$model$noises) == 1L) {
       "empirical Bayes"
     } else {
@@ -134,8 +182,9 @@ describe_series <- function(fit, series, digits) {
   show <- function(x) format(x, digits = digits)
   c(
     Leading = paste0(
-      best$kernel, ", ", if (best$noise == "none") "no" else best$noise,
-      " noise", if (best$weight < 1) paste0(", weight ", round(best$weight, 2L))
+      curve_labels(fit, series)[1L], ", ",
+      if (best$noise == "none") "no" else best$noise, " noise",
+      if (best$weight < 1) paste0(", weight ", round(best$weight, 2L))
     ),
     if (fit$model$method == "eb") {
       paste0("lambda = ", show(best$lambda), ", sigma2 = ", show(best$sigma2))

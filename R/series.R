@@ -18,8 +18,6 @@ split_rows <- function(index, count) {
 new_series <- function(frame, fit) {
   check_frame(frame)
   series <- list(status = "ok", data = frame_data(frame))
-  # A group's rows, or those that `subset` and `na.action` left, for gp_events().
-  series$numbers <- frame$rows
   if (fit$control$check_codes) {
     check_codes(series$data, fit$response, frame$rows)
   }
@@ -29,6 +27,7 @@ new_series <- function(frame, fit) {
     series$data$adjust <- adjust_matrix(fit$adjust, columns, series$design)
   }
   check_size(series$data, fit)
+  check_break_sides(series, fit)
   if (!is.null(fit$adjust) || length(fit$inputs) > 1L) {
     cyclic <- Filter(function(term) term$cyclic, fit$adjust$variables)
     powers <- trend_powers(names(fit$inputs), fit$model$trend)

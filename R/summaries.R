@@ -21,9 +21,11 @@ check_summary <- function(fit, deriv, level) {
 #' @param order Integer(1).
 #' @param summarise Function of a fitted series that returns a list of columns.
 #' @param unfitted List of the same columns, for a group that has no fit.
+#' @param windows Function, as for jump_note().
 #' @param note NULL, or character(1) to print under the table.
 #' @noRd
-summary_table <- function(fit, order, summarise, unfitted, note = NULL) {
+summary_table <- function(fit, order, summarise, unfitted, windows,
+                          note = NULL) {
   positions <- intersect(names(unfitted), position_columns)
   unfitted$extrapolated <- rep(NA, length(unfitted[[1L]]))
   parts <- rep(list(unfitted), length(fit$series))
@@ -38,6 +40,7 @@ summary_table <- function(fit, order, summarise, unfitted, note = NULL) {
     columns[positions], input_from_numeric, fit$inputs[[1L]]
   )
   rows <- vapply(parts, function(part) length(part[[1L]]), 0L)
+  note <- c(note, jump_note(fit, windows, order))
   new_table(fit, columns, NULL, rep(seq_along(parts), rows), order, note)
 }
 
@@ -46,9 +49,11 @@ summary_table <- function(fit, order, summarise, unfitted, note = NULL) {
 #' They interpolate between its points, so it is coarser than a band's.
 #' @inheritParams band_radius
 #' @inheritParams series_grid
+#' @param order Integer(1). The grid straddles its jumps.
 #' @noRd
-search_grid <- function(series, over = NULL, density = 1) {
-  series_grid(series, series_window(series, over), density, fewest = 40L)
+search_grid <- function(series, over = NULL, density = 1, order = 0L) {
+  grid <- series_grid(series, series_window(series, over), density, 40L)
+  straddle(grid, series_jumps(series, order))
 }
 
 #' The median and the central interval of some draws

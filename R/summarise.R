@@ -62,6 +62,7 @@ gp_summarise <- function(fit, fun, over = NULL, level = 0.95, versus = NULL) {
       fit$group$label, " ", as.character(fit$group$values[base]), "."
     )
   }
+  note <- c(note, jump_note(fit, over_windows(over), 0L))
   new_table(fit, columns, series = series, note = note)
 }
 

@@ -50,7 +50,7 @@ keyed_frame <- function(theirs, ours) {
 #' @param columns Named list of columns, in the user's units.
 #' @param x NULL, or the numeric x of each row.
 #' @param orders NULL, or the orders that the table describes.
-#' @param note NULL, or character(1) to print under the table.
+#' @param note NULL, or a character vector to print under the table.
 #' @noRd
 new_table <- function(fit, columns, x = NULL, series = NULL, orders = NULL,
                       note = NULL) {
@@ -108,7 +108,7 @@ position_columns <- c(
 #' @export
 print.gp_table <- function(x, digits = NULL, ...) {
   if (nrow(x) == 0L && !is.null(attr(x, "if_empty"))) {
-    writeLines(strwrap(attr(x, "if_empty")))
+    writeLines(strwrap(c(attr(x, "if_empty"), attr(x, "note"))))
     return(invisible(x))
   }
   shown <- as.data.frame(x)
