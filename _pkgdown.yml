@@ -23,6 +23,7 @@ reference:
       - gp_turns
       - gp_contrast
       - gp_summarise
+      - gp_events
       - doubling_time
       - percent_change
   - title: Inspect a fit

@@ -195,36 +195,43 @@ smoothed_tops <- function(series, order, sign, curve, at, width) {
   knots <- ends[1L] + width * sort(unique(c(outer(nearest, -3:3, `+`))))
   knots <- unique(pmin(pmax(knots, ends[1L]), ends[2L]))
   knots <- straddle(knots, curve$jumps)
+  along <- kernel_smoother(knots, curve$x, width, curve$jumps)
+  at_top <- kernel_smoother(knots, at, width, curve$jumps)
   tops <- function(draws) {
-    smooth <- function(x) {
-      kernel_smooth(departures, knots, x, width, curve$jumps)
-    }
     departures <- sign * (draws - rowMeans(draws))
-    paths <- curve$height + smooth(curve$x)
+    paths <- curve$height + along(departures)
     tops <- segment_tops(paths, curve, scatter = TRUE)
-    c(tops, list(departure = c(smooth(at))))
+    c(tops, list(departure = c(at_top(departures))))
   }
   n <- fixed_draws(length(knots), 4096)
   visit_draws(list(series), new_query(knots, order), n, tops)
 }
 
-#' Gaussian-weighted means of the rows of a matrix
-#' @param values Matrix with a row for each knot.
+#' A function that takes Gaussian-weighted means of the rows of a matrix
 #' @param knots,x Increasing numeric vectors; each `x` is near some knot.
 #' @param width Numeric(1), the kernel's sd.
 #' @param jumps List, from series_jumps(). No mean reaches across one.
-#' @return A matrix with a row for each `x`.
+#' @return A function from a matrix with a row for each knot to one with a row
+#'   for each `x`.
 #' @noRd
-kernel_smooth <- function(values, knots, x, width, jumps) {
+kernel_smoother <- function(knots, x, width, jumps) {
   # The trapezoid rule's weights, which halve at an end.
   spans <- pmin(c(0, diff(knots)), width) + pmin(c(diff(knots), 0), width)
   # In blocks, so that the cost is linear in the length of the curve.
-  blocks <- lapply(split(x, (seq_along(x) - 1L) %/% 48L), function(x) {
-    near <- which(knots > min(x) - 4 * width & knots < max(x) + 4 * width)
-    weights <- stats::dnorm(outer(x, knots[near], `-`) / width) *
-      rep(spans[near], each = length(x)) *
-      outer(segment_of(x, jumps), segment_of(knots[near], jumps), `==`)
-    (weights / rowSums(weights)) %*% values[near, , drop = FALSE]
+  rows <- split(seq_along(x), (seq_along(x) - 1L) %/% 48L)
+  blocks <- lapply(rows, function(i) {
+    near <- which(knots > x[i[1L]] - 4 * width & knots < max(x[i]) + 4 * width)
+    weights <- stats::dnorm(outer(x[i], knots[near], `-`) / width) *
+      rep(spans[near], each = length(i)) *
+      outer(segment_of(x[i], jumps), segment_of(knots[near], jumps), `==`)
+    list(rows = i, near = near, weights = weights / rowSums(weights))
   })
-  if (length(blocks) == 1L) blocks[[1L]] else do.call(rbind, blocks)
+  function(values) {
+    means <- matrix(0, length(x), ncol(values))
+    for (block in blocks) {
+      means[block$rows, ] <-
+        block$weights %*% values[block$near, , drop = FALSE]
+    }
+    means
+  }
 }

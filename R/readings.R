@@ -39,7 +39,12 @@ median_scale <- function(members, name) {
 #' @noRd
 length_text <- function(length, input, digits = 2L) {
   if (is.na(input$seconds)) {
-    return(paste(counted(signif(length, digits), "unit"), "of", input$label))
+    count <- signif(length, digits)
+    word <- label_word(input$label)
+    if (word %in% c(NA, "century")) {
+      return(paste(counted(count, "unit"), "of", input$label))
+    }
+    return(counted(count, word))
   }
   units <- c("second", "minute", "hour", "day", "year")
   count <- in_suitable_unit(length * input$seconds, units)

@@ -4,29 +4,34 @@
 check_limits <- list(
   # A correlation this strong makes a mean's standard error a third too small.
   correlation = 0.3,
-  # Known errors are far too large if the rows scatter by under half of them.
-  spread = 0.5,
+  # Known errors are far too large if the rows scatter by under a third of them.
+  # Published errors that are twice too large are common, and merely cautious.
+  spread = 1 / 3,
   # Each sign must also be this unlikely by chance, so that short series and
   # thousands of groups seldom warn without cause.
   chance = 1e-4,
   # Noise under this share of y's sd about its trend is the error of
   # interpolating exact data, which has no reason to look independent.
-  noise = 0.01
+  noise = 0.01,
+  # The same for a straight line, of which the trend leaves only rounding error:
+  # as a share of the largest y.
+  rounding = 1e-9
 )
 
 #' What a series' whitened residuals contradict
-#' @param checks List, a posterior's `checks`; NULL or NaN where there are none.
-#' @param has_se Logical(1), whether the rows have known errors.
+#' @param series List, a fitted series. Its posterior's `checks` are NULL or NaN
+#'   where there are none.
 #' @return Named logical vector: `errors`, `correlation` and `drift`.
 #' @noRd
-contradictions <- function(checks, has_se) {
+contradictions <- function(series) {
+  checks <- series$posterior$checks
   n <- checks$points
-  noisy <- isTRUE(checks$noise > check_limits$noise)
   is_rare <- function(chance) isTRUE(chance < check_limits$chance)
-  errors <- has_se && isTRUE(checks$spread < check_limits$spread) &&
+  shrunken <- isTRUE(checks$spread < check_limits$spread) &&
     is_rare(stats::pchisq(n * checks$spread^2, max(n - 2, 1)))
+  errors <- !is.null(series$data$se) && (shrunken || shares_one_error(series))
   # Residuals that are far too small say nothing reliable of their pattern.
-  patterned <- noisy && !errors
+  patterned <- !shrunken && !errors && has_noise(series)
   c(
     errors = errors,
     correlation = patterned &&
@@ -37,14 +42,41 @@ contradictions <- function(checks, has_se) {
   )
 }
 
+#' Whether a series was checked and has more noise than exact data seem to
+#' @inheritParams contradictions
+#' @noRd
+has_noise <- function(series) {
+  y <- series$data$y
+  rounding <- check_limits$rounding * max(-min(y), max(y))
+  isTRUE(series$posterior$checks$noise > check_limits$noise) &&
+    (!is.null(series$data$se) ||
+       sqrt(series$posterior$candidates$sigma2[1L]) > rounding)
+}
+
+#' Whether a fit that was free to choose reads the known errors as one offset
+#' for the whole record, about which the rows scatter far less
+#'
+#' That is how it makes room for errors that are far too large, and its
+#' residuals then look right.
+#' @inheritParams contradictions
+#' @noRd
+shares_one_error <- function(series) {
+  posterior <- series$posterior
+  best <- posterior$candidates
+  isTRUE(posterior$checks$points > 0) && length(posterior$model$noises) > 1L &&
+    best$noise[1L] == "se_ar1" && best$timescale[1L] > posterior$span &&
+    sqrt(best$sigma2[1L]) < check_limits$spread * stats::median(series$data$se)
+}
+
 #' Warn, once for all groups, of what the residuals contradict
 #' @param fit The fit so far, with its posteriors.
 #' @noRd
 warn_of_contradictions <- function(fit) {
   judged <- which(series_status(fit) == "ok")
-  found <- vapply(fit$series[judged], function(series) {
-    contradictions(series$posterior$checks, !is.null(fit$se))
-  }, c(errors = NA, correlation = NA, drift = NA))
+  found <- vapply(
+    fit$series[judged], contradictions,
+    c(errors = NA, correlation = NA, drift = NA)
+  )
   kinds <- names(which(rowSums(found) > 0))
   if (length(kinds) == 0L) {
     return(invisible())
@@ -72,7 +104,7 @@ warn_of_contradictions <- function(fit) {
 #' @param series List, the first series that shows it.
 #' @noRd
 contradiction_words <- function(kind, fit, series) {
-  checks <- series$posterior$checks
+  correlation <- series$posterior$checks$correlation
   freer <- c(
     if (length(fit$model$noises) == 1L) "`noise = \"auto\"`",
     if (!is.null(fit$call$kernel)) "the default `kernel`",
@@ -81,17 +113,14 @@ contradiction_words <- function(kind, fit, series) {
   advice <- function(...) paste0("Try ", listed(c(freer, ...), "or"), ".")
   switch(kind,
     errors = c(
-      paste0(
-        "The known errors are about ", signif(1 / checks$spread, 1L),
-        " times the scatter of the rows"
-      ),
-      "Check that `se` is one sigma in the unit of y, or leave it out."
+      "The rows scatter far less than `se` says",
+      paste(
+        "Check that it is one sigma in the unit of y, or leave it out. If the",
+        "errors are shared between rows, say so with `noise = \"se_ar1\"`."
+      )
     ),
     correlation = c(
-      paste0(
-        "Neighbouring residuals are correlated (", round(checks$correlation, 2L),
-        ")"
-      ),
+      sprintf("Neighbouring residuals are correlated (%.2f)", correlation),
       advice("an `adjust` term for a cycle or a covariate")
     ),
     drift = c(

@@ -86,3 +86,19 @@ expect_stored <- function(table, stored) {
   table[setdiff(names(table), names(stored))] <- NULL
   testthat::expect_equal(table, stored, tolerance = 1e-6)
 }
+
+#' What print() shows, as one string
+#' @param x Any object.
+#' @param collapse Character(1), what joins the lines.
+#' @noRd
+printed <- function(x, collapse = "\n") {
+  paste(capture.output(print(x)), collapse = collapse)
+}
+
+#' The number that follows some words
+#' @param text Character(1).
+#' @param words Character(1), a regular expression.
+#' @noRd
+number_after <- function(text, words) {
+  as.numeric(sub(paste0(".*", words, " *([-+.e0-9]+).*"), "\\1", text))
+}

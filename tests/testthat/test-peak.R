@@ -94,3 +94,24 @@ test_that("a peak that only an end can hold is found, at the highest order", {
   expect_true(found$edge)
   expect_near(c(found$at, found$estimate), c(1, 2) * max(data$x), 1e-4)
 })
+
+test_that("a titration's end point is the top of predict()'s warped curve", {
+  # A weak acid of 31.3 mL's worth, by the volume that reaches each pH.
+  ph <- c(3.4, 3.9, 4.3, 4.6, 4.9, 5.2, 5.6, 6, 6.4, 6.8, 10.5, 10.9, 11.2, 11.4, 11.6)
+  excess <- 10^(ph - 14) - 10^-ph
+  ml <- (3.13 / (1 + 10^(4.745 - ph)) + 50 * excess) / (0.1 - excess)
+  ph <- ph + withr::with_seed(1, rnorm(15, sd = 0.01))
+  fit <- gp_deriv(ph ~ ml, adapt = "smoothness")
+  curve <- predict(fit, seq(30, 33, 0.001), 1, interval = "none")
+  peak <- gp_peak(fit)
+  expect_near(peak$estimate / max(curve$estimate), 1, 0.001)
+  expect_near(peak$at, 31.3, 0.1)
+  expect_gt(peak$estimate, 6.3)
+})
+
+test_that("a drug's early peak is followed, not taken for noise", {
+  dose <- subset(Theoph, Subject == 5)
+  peak <- gp_peak(gp_deriv(conc ~ Time, dose), deriv = 0)
+  expect_near(peak$estimate, max(dose$conc), 0.5)
+  expect_near(peak$at, dose$Time[which.max(dose$conc)], 0.25)
+})

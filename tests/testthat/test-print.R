@@ -1,8 +1,3 @@
-printed <- function(x) paste(capture.output(print(x)), collapse = "\n")
-number_after <- function(text, words) {
-  as.numeric(sub(paste0(".*", words, " *([-+.e0-9]+).*"), "\\1", text))
-}
-
 test_that("print() gives the model, dropped rows and the latest rate", {
   data <- noisy_curve(function(x) x^2 / 4)
   data$day <- as.Date("2020-01-01") + 0:119
@@ -97,14 +92,17 @@ test_that("summary() shows the correlation that white noise leaves", {
   checks <- function(noise) {
     summary(gp_deriv(y ~ x, data, kernel = stiff, noise = noise))$diagnostics
   }
-  expect_near(checks("white")$autocorrelation, 0.6, 0.1)
+  expect_warning(white <- checks("white"), class = "gpderiv_contradiction")
+  expect_near(white$autocorrelation, 0.6, 0.1)
   expect_near(checks("ar1")$autocorrelation, 0, 0.1)
   expect_near(checks("ar1")$residual.sd, 1, 0.05)
 })
 
 test_that("summary() names the noise models that were screened out", {
   found <- summary(gp_deriv(y ~ x, wave_data(1000)))
-  expect_identical(found$screened$noise, c("ar1", "longmemory"))
+  expect_identical(found$screened$noise, c(
+    "ar1", "wandering", "longmemory", "smooth", "oscillating"
+  ))
   expect_output(print(found), "Screened out:.*ar1")
   told <- summary(gp_deriv(y ~ x, wave_data(), noise = "ar1"))
   expect_false(any(grepl("Screened", capture.output(told))))
@@ -117,4 +115,38 @@ test_that("a summary prints its tables, cut short for many groups", {
   expect_output(print(found), "Candidates.*Coefficients.*autocorrelation")
   expect_output(print(found), "prior mean +x .*slope is not the rate")
   expect_error(summary(fixed_fit(noisy_curve()), lvl = 1), "Unknown argument")
+})
+
+test_that("print() gives the time scale and counts the trend alone apart", {
+  data <- transform(noisy_curve(), day = .Date(10 * x), year = x)
+  fit <- gp_deriv(y ~ day, data)
+  text <- printed(fit)
+  expect_match(text, "Time scale: [^\n]* days\n")
+  expect_equal(number_after(text, "about"), signif(glance(fit)$resolution, 2))
+  expect_match(text, paste(length(fit$kernels) - 1, "kernels or none"))
+  expect_output(print(gp_deriv(y ~ year, data, cutoff = 2)), "; cutoff 2 years")
+})
+
+test_that("the cutoff that print() offers selects the other reading", {
+  data <- noisy_curve(function(x) 3 * sin(x / 100), 600, 0.2, 599)
+  data$time <- as.POSIXct("2020-01-01", "UTC") + 600 * data$x
+  ripple <- sin(data$x / 3)
+  kept <- function(fit) coef(lm(fitted(fit) - data$y ~ ripple))[[2]]
+  for (height in c(0.3, 8)) {
+    both <- transform(data, y = y + height * ripple)
+    fit <- gp_deriv(y ~ time, both)
+    typed <- sub(".*cutoff = ", "", printed(fit))
+    other <- gp_deriv(y ~ time, both, cutoff = eval(str2lang(typed)))
+    followed <- height > 1
+    expect_output(print(fit), if (followed) "  or cutoff" else "To follow it")
+    shares <- c(kept(fit), kept(other)) / height
+    expect_near(shares, as.numeric(c(followed, !followed)), 0.15)
+  }
+})
+
+test_that("a cutoff is written as the user would type it", {
+  days <- new_input(Sys.Date(), "day")
+  expect_identical(cutoff_text(380, days), "\"year\"")
+  expect_identical(cutoff_text(152, days), "as.difftime(150, units = \"days\")")
+  expect_identical(cutoff_text(0.0123, new_input(1, "x")), "0.012")
 })
