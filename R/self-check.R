@@ -7,6 +7,9 @@ check_limits <- list(
   # Known errors are far too large if the rows scatter by under a third of them.
   # Published errors that are twice too large are common, and merely cautious.
   spread = 1 / 3,
+  # Errors that stay correlated for this many times the record's length are one
+  # offset. Those of a reconstruction drift, if slowly.
+  offset = 8,
   # Each sign must also be this unlikely by chance, so that short series and
   # thousands of groups seldom warn without cause.
   chance = 1e-4,
@@ -64,7 +67,8 @@ shares_one_error <- function(series) {
   posterior <- series$posterior
   best <- posterior$candidates
   isTRUE(posterior$checks$points > 0) && length(posterior$model$noises) > 1L &&
-    best$noise[1L] == "se_ar1" && best$timescale[1L] > posterior$span &&
+    best$noise[1L] == "se_ar1" &&
+    best$timescale[1L] > check_limits$offset * posterior$span &&
     sqrt(best$sigma2[1L]) < check_limits$spread * stats::median(series$data$se)
 }
 

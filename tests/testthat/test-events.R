@@ -1,8 +1,14 @@
-# A wave with a wild row, a milder one, and a step of 4 between rows 120 and 121.
-dirty_days <- function() {
-  data <- noisy_curve(function(x) 3 * sin(x / 40) + 4 * (x >= 120), 300, 0.2, 299)
-  data$y[c(40, 200)] <- c(50, data$y[200] - 2.5)
-  data$day <- as.Date("2020-01-01") + data$x
+# A daily wave: in group "step" it jumps by 4 between rows 120 and 121, and in
+# group "wild" row 40 is far out and row 200 less so.
+dirty_days <- function(g = c("step", "wild")) {
+  wave <- noisy_curve(function(x) 3 * sin(x / 40), 300, 0.2, 299)
+  wave$day <- as.Date("2020-01-01") + wave$x
+  added <- list(
+    step = 4 * (wave$x >= 120),
+    wild = replace(numeric(300), c(40, 200), c(50, -2.5))
+  )
+  data <- cbind(wave, g = rep(g, each = 300))
+  data$y <- data$y + unlist(added[g], use.names = FALSE)
   data
 }
 
@@ -29,23 +35,20 @@ test_that("a clean fit has no events, and prints none", {
 })
 
 test_that("events have the rows and dates of the user's data", {
-  data <- rbind(
-    cbind(dirty_days()[300:1, ], g = "a"),
-    transform(dirty_days()[1:30, ], g = "b")
-  )
+  data <- dirty_days()[600:1, ]
   data$y[2] <- NA
   fit <- gp_deriv(y ~ day | g, data, subset = x != 290)
   events <- gp_events(fit)
-  expect_equal(events$g, rep("a", 3))
-  expect_equal(events$type, c("outlier", "step", "outlier"))
-  expect_equal(events$row, 301L - c(40L, 121L, 200L))
-  expect_equal(events$at, as.Date("2020-01-01") + c(39, 119.5, 199))
-  expect_null(fit$series[[1]]$numbers)
-  expect_output(print(fit), "rows 101 and 261 in group a, left out")
-  expect_output(print(fit), "Steps: +1 in group a")
-  expect_output(print(gp_average(fit)), "holds a step in group a")
-  alone <- gp_deriv(y ~ day, data[1:300, ], subset = x != 290)
-  expect_equal(gp_events(alone), events[-1])
+  expect_equal(events$g, c("step", "wild", "wild"))
+  expect_equal(events$type, c("step", "outlier", "outlier"))
+  expect_equal(events$row, 601L - c(121L, 340L, 500L))
+  expect_equal(events$at, as.Date("2020-01-01") + c(119.5, 39, 199))
+  expect_near(events$size, c(4, 50, -2.5), 0.5)
+  expect_output(print(fit), "rows 101 and 261 in group wild, left out")
+  expect_output(print(fit), "Steps: +1 in group step")
+  expect_output(print(gp_average(fit)), "holds a step in group step")
+  alone <- gp_deriv(y ~ day, data, subset = x != 290 & g == "step")
+  expect_equal(gp_events(alone), events[1, -1])
   expect_output(print(alone), "Steps: +\\+[34][.0-9]* at 2020-04-29")
 })
 
@@ -79,7 +82,8 @@ test_that("prediction intervals and simulations follow noise that grows", {
 })
 
 test_that("a warped fit says so, and its candidates are told apart", {
-  fit <- gp_deriv(y ~ x, noisy_curve(function(x) plogis(12 * (x - 4)), 300, 0.02))
+  data <- noisy_curve(function(x) plogis(4 * (x - 4)), 150, 0.05)
+  fit <- gp_deriv(y ~ x, data)
   expect_output(print(fit), "smoothness varies along x.*Leading: .* warped,")
   expect_output(print(fit), "times finer in places")
   candidates <- gp_hyper(fit)
@@ -104,7 +108,7 @@ test_that("a fit to every few rows says so, and has residuals for those", {
 
 test_that("the plot marks events and does not join the curve across a jump", {
   data <- dirty_days()
-  fit <- gp_deriv(y ~ day, data, breaks = as.Date("2020-09-01"))
+  fit <- gp_deriv(y ~ day | g, data, breaks = as.Date("2020-09-01"))
   figure <- autoplot(fit)
   layer <- function(geom, column) {
     layers <- Filter(function(one) {
@@ -114,11 +118,11 @@ test_that("the plot marks events and does not join the curve across a jump", {
   }
   outliers <- layer("GeomPoint", "kind")
   expect_equal(outliers$x, data$day[c(40, 200)])
-  expect_equal(outliers$y, c(Inf, data$y[200]))
-  expect_equal(nrow(layer("GeomPoint", "opacity")), 298)
+  expect_equal(outliers$y, c(Inf, data$y[500]))
+  expect_equal(nrow(layer("GeomPoint", "opacity")), 598)
   jumps <- layer("GeomVline", "kind")
-  expect_equal(jumps$x, rep(data$day[1] + c(119.5, 244), 2))
-  expect_equal(jumps$kind, rep(c("Step", "Break"), 2))
+  expect_equal(jumps$x, data$day[1] + c(119.5, 244, 119.5, 244, 244, 244))
+  expect_equal(jumps$kind, c("Step", "Break")[c(1, 2, 1, 2, 2, 2)])
   built <- ggplot2::ggplot_build(figure)$data
   lines <- vapply(figure$layers, function(one) inherits(one$geom, "GeomLine"), NA)
   for (line in built[lines]) {
@@ -148,7 +152,8 @@ test_that("`cutoff`, `adapt` and `breaks` are refused where they mean nothing", 
 })
 
 test_that("a break is used by the groups whose data it parts", {
-  data <- transform(dirty_days(), g = ifelse(x < 100, "early", "late"))
+  data <- dirty_days("step")
+  data$g <- ifelse(data$x < 100, "early", "late")
   given <- function(day) gp_deriv(y ~ day | g, data, breaks = as.Date(day))
   fit <- given("2020-09-01")
   alone <- gp_deriv(y ~ day, data, subset = g == "early")

@@ -35,7 +35,7 @@ test_that("few digits do not round a date into the next year", {
 test_that("the response's unit reaches print(), tables and plots", {
   fit <- gp_deriv(y ~ x, transform(noisy_curve(), x = .Date(x)))
   fit$response_unit <- "mm"
-  expect_output(print(fit), "Mean rate: [^ ]+ mm per day")
+  expect_output(print(fit), "Mean rate: +[^ ]+ mm per day")
   expect_output(print(predict(fit, .Date(1), 0:1)), "Units: mm; mm per day")
   titles <- levels(autoplot(fit)$layers[[1]]$data$panel)
   expect_equal(titles, c("y (mm)", "Rate (mm per day)"))
@@ -68,7 +68,7 @@ test_that("print() counts the groups' statuses", {
 test_that("a dominant cycle is named with the term that sets it aside", {
   air <- data.frame(`the year` = c(time(co2)), y = c(co2), check.names = FALSE)
   expect_match(
-    printed(gp_deriv(y ~ `the year`, air)),
+    printed(gp_deriv(y ~ `the year`, air, noise = "ar1")),
     "adjust = ~ harmonics(`the year`, period = 1, k = 2)",
     fixed = TRUE
   )
@@ -128,18 +128,18 @@ test_that("print() gives the time scale and counts the trend alone apart", {
 })
 
 test_that("the cutoff that print() offers selects the other reading", {
-  data <- noisy_curve(function(x) 3 * sin(x / 100), 600, 0.2, 599)
+  data <- noisy_curve(function(x) 0 * x, 600, 0.2, 599)
   data$time <- as.POSIXct("2020-01-01", "UTC") + 600 * data$x
   ripple <- sin(data$x / 3)
-  kept <- function(fit) coef(lm(fitted(fit) - data$y ~ ripple))[[2]]
-  for (height in c(0.3, 8)) {
-    both <- transform(data, y = y + height * ripple)
+  for (followed in c(FALSE, TRUE)) {
+    slow <- if (followed) data$x / 600 else 3 * sin(data$x / 100)
+    kept <- function(fit) coef(lm(fitted(fit) - slow ~ ripple))[[2]]
+    both <- transform(data, y = y + slow + ripple)
     fit <- gp_deriv(y ~ time, both)
     typed <- sub(".*cutoff = ", "", printed(fit))
     other <- gp_deriv(y ~ time, both, cutoff = eval(str2lang(typed)))
-    followed <- height > 1
     expect_output(print(fit), if (followed) "  or cutoff" else "To follow it")
-    shares <- c(kept(fit), kept(other)) / height
+    shares <- c(kept(fit), kept(other))
     expect_near(shares, as.numeric(c(followed, !followed)), 0.15)
   }
 })

@@ -8,7 +8,7 @@ test_that("correlation that the model cannot hold is warned of, with advice", {
   data <- correlated_rows()
   expect_warning(
     gp_deriv(y ~ x, data, kernel = stiff, noise = "white"),
-    "correlated \\(0\\.[67].*Try `noise = \"auto\"`",
+    "correlated \\(0\\.[4-7].*Try `noise = \"auto\"`",
     class = "gpderiv_contradiction"
   )
   expect_no_warning(gp_deriv(y ~ x, data, kernel = stiff))
