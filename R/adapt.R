@@ -12,9 +12,7 @@ adaptations <- c("smoothness", "outliers", "variance", "steps")
 read_adapt <- function(adapt, model, limited, inputs) {
   possible <- if (length(inputs) > 1L) "outliers" else adaptations
   if (is.null(adapt)) {
-    limits <- unlist(lapply(model$kernels, `[`, c("variance", "lengthscale")))
-    adapt <- model$method == "bayes" && !limited &&
-      !identical(model$noises, "none") && all(limits %in% c(0, Inf))
+    adapt <- !limited && adapts_by_default(model)
   }
   if (isTRUE(adapt) || isFALSE(adapt)) {
     adapt <- possible[adapt]
@@ -32,13 +30,25 @@ read_adapt <- function(adapt, model, limited, inputs) {
   intersect(adaptations, adapt)
 }
 
+#' Whether a model is Bayesian, has noise, and leaves its kernels' parameters
+#' free
+#' @inheritParams read_adapt
+#' @noRd
+adapts_by_default <- function(model) {
+  limits <- unlist(lapply(model$kernels, `[`, c("variance", "lengthscale")))
+  model$method == "bayes" && !identical(model$noises, "none") &&
+    all(limits %in% c(0, Inf))
+}
+
 #' Refuse adaptation where there is nothing to weigh it by
 #' @param adapt Character vector.
 #' @inheritParams read_adapt
 #' @noRd
 check_adaptable <- function(adapt, model) {
   if (length(adapt) > 0L && model$method == "eb") {
-    abort("`adapt` weighs models by their priors, but \"eb\" has none. Drop one.")
+    abort(
+      "`adapt` weighs models by their priors, but \"eb\" has none. Drop one."
+    )
   }
   if (length(adapt) > 0L && identical(model$noises, "none")) {
     abort("`adapt` judges rows against the noise, so the model must have some.")

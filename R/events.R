@@ -70,7 +70,8 @@ describe_events <- function(fit, digits) {
   events <- stack_columns(lapply(fitted, function(i) {
     series <- fit$series[[i]]
     rows <- as.integer(series$event_rows)
-    c(series$posterior$events, list(number = rows, series = rep(i, length(rows))))
+    ours <- list(number = rows, series = rep(i, length(rows)))
+    c(series$posterior$events, ours)
   }))
   outliers <- lapply(events, `[`, events$is_step == 0)
   steps <- lapply(events, `[`, events$is_step == 1)
@@ -79,8 +80,8 @@ describe_events <- function(fit, digits) {
   }
   line <- function(events, what, fate) {
     if (length(events$at) > 0L) {
-      what <- paste(c(what, in_groups(fit, unique(events$series))), collapse = " ")
-      paste0(what, ", ", fate, "; see gp_events()")
+      what <- c(what, in_groups(fit, unique(events$series)))
+      paste0(paste(what, collapse = " "), ", ", fate, "; see gp_events()")
     }
   }
   sizes <- function() {

@@ -1,4 +1,4 @@
-# Where a curve jumps: at the steps that a fit found and the breaks it was given.
+# Where a curve jumps: at the steps that were found and the breaks given.
 
 #' The places where one order of a series' curve may jump
 #'

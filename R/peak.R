@@ -89,7 +89,8 @@ series_peak <- function(fit, series, order, sign, level, curve) {
 #' @noRd
 contenders <- function(fit, series, order, sign, grid) {
   jumps <- series_jumps(series, order)
-  cells <- stack_columns(lapply(split(grid, segment_of(grid, jumps)), grid_cells))
+  segments <- split(grid, segment_of(grid, jumps))
+  cells <- stack_columns(lapply(segments, grid_cells))
   left <- cells$left
   right <- cells$right
   settled <- list()
@@ -136,8 +137,8 @@ grid_cells <- function(grid) {
 #' The top of each path, which is never interpolated across a jump
 #' @param paths Matrix with a row for each point of `curve`.
 #' @inheritParams series_peak
-#' @param scatter Logical(1). A level path, as a straight line's rate is, has its
-#'   top anywhere. If TRUE, such paths take the two ends in turn.
+#' @param scatter Logical(1). A level path, as a straight line's rate is, has
+#'   its top anywhere. If TRUE, such paths take the two ends in turn.
 #' @return A list of `at` and `height`.
 #' @noRd
 segment_tops <- function(paths, curve, scatter = FALSE) {
@@ -154,7 +155,10 @@ segment_tops <- function(paths, curve, scatter = FALSE) {
     tops
   }, segments, as.integer(names(segments)))
   higher <- function(a, b) {
-    Map(function(a, b, wins) ifelse(wins, b, a), a, b, list(b$height > a$height))
+    list(
+      at = ifelse(b$height > a$height, b$at, a$at),
+      height = pmax(a$height, b$height)
+    )
   }
   Reduce(higher, tops)
 }

@@ -95,7 +95,6 @@ weight_layers <- function(weights) {
 #' @noRd
 resolution_text <- function(fit, chosen) {
   length <- median_scale(fit$series[chosen], "resolution")
-  paste(
-    "The rate resolves changes over about", length_text(length, fit$inputs[[1L]])
-  )
+  words <- length_text(length, fit$inputs[[1L]])
+  paste("The rate resolves changes over about", words)
 }

@@ -39,6 +39,7 @@ doubling_time(gp_peak(fit))
 Other summaries: 
 \code{\link{gp_average}()},
 \code{\link{gp_contrast}()},
+\code{\link{gp_events}()},
 \code{\link{gp_peak}()},
 \code{\link{gp_periods}()},
 \code{\link{gp_summarise}()},

@@ -59,6 +59,11 @@ twice the leading coefficient of the least-squares parabola. It weights the
 middle of the window most, and is usually the more precise. Its sum, like
 that for \code{deriv = 0}, has at most 3,000 points, and is rough for a window
 over about 1,000 times the fit's resolution.
+
+A mean rate leaves out the jump at a step or a break, under either weighting:
+it is the mean of the derivative on the two sides. So it can differ from the
+change in the curve across the window, and the table says when a window holds
+one. The mean of the curve itself includes the jump.
 }
 \examples{
 fit <- gp_deriv(co2)
@@ -74,6 +79,7 @@ gp_average(fit, deriv = 2, weighting = "regression")
 Other summaries: 
 \code{\link{doubling_time}()},
 \code{\link{gp_contrast}()},
+\code{\link{gp_events}()},
 \code{\link{gp_peak}()},
 \code{\link{gp_periods}()},
 \code{\link{gp_summarise}()},

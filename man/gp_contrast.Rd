@@ -70,6 +70,7 @@ gp_contrast(fit, 31:35, 1:5, newdata = c(5, 10, 15))
 Other summaries: 
 \code{\link{doubling_time}()},
 \code{\link{gp_average}()},
+\code{\link{gp_events}()},
 \code{\link{gp_peak}()},
 \code{\link{gp_periods}()},
 \code{\link{gp_summarise}()},

@@ -20,9 +20,12 @@ group:
 \item \code{share}: the correlated part of \code{sigma2}.
 \item \code{timescale}: the correlation time of \code{"ar1"} noise, in the units of x.
 \item \code{d}: the memory parameter of \code{"longmemory"} noise.
+\item \code{warp}: how many times shorter the length-scale is where the curve is
+sharpest than where it is smoothest. It and the other parameters of the
+noise are columns only if some candidate has them.
 \item \code{logLik}: the marginal log-likelihood, restricted if there are trend or
 \code{adjust} terms.
-\item \code{loo}: the mean squared leave-one-out error.
+\item \code{loo}: the mean squared leave-one-out error, without the outliers.
 \item \code{weight}: the candidate's share of the posterior.
 }
 
@@ -31,7 +34,8 @@ A parameter that a candidate lacks is \code{NA}.
 \description{
 A candidate is a kernel with a noise model. Its parameters are shown at their
 empirical-Bayes optimum, around which \code{method = "bayes"} averages. Noise
-models that were screened out have no rows.
+models that were screened out have no rows. A kernel and a noise model have a
+second row if they were also weighed with smoothness that varies along x.
 }
 \examples{
 gp_hyper(gp_deriv(LakeHuron))

@@ -24,8 +24,9 @@ A data frame with a row for each group: the group, \code{deriv}, the
 extreme value (\code{estimate}, \code{conf.low}, \code{conf.high}), its place (\code{at},
 \code{at.low}, \code{at.high}), \code{edge} and \code{extrapolated}. \code{edge} is \code{TRUE} when the
 interval for the place reaches an end of the window: there may be no peak
-inside it, and the value is then only the most extreme within it. A group
-that could not be fitted has \code{NA}.
+inside it, and the value is then only the most extreme within it. It is
+also \code{TRUE} at a jump, where the value is that of the more extreme side. A
+group that could not be fitted has \code{NA}.
 }
 \description{
 How fast did it get, and when?
@@ -41,6 +42,9 @@ a spike much narrower than the resolution may be higher.
 The upper limit of a maximum allows for its being elsewhere. The lower limit
 is that of the value at \code{at}, which the maximum cannot be below. Where
 several peaks are about equally high, the interval for the place spans them.
+
+A step has no rate, so the greatest rate is that on either side of it. If the
+table says that there is one, see \code{\link[=gp_events]{gp_events()}}.
 }
 \examples{
 chick <- subset(ChickWeight, Chick == "21")
@@ -53,6 +57,7 @@ Other summaries:
 \code{\link{doubling_time}()},
 \code{\link{gp_average}()},
 \code{\link{gp_contrast}()},
+\code{\link{gp_events}()},
 \code{\link{gp_periods}()},
 \code{\link{gp_summarise}()},
 \code{\link{gp_turns}()},

@@ -41,6 +41,8 @@ size of the rate everywhere.
 
 Outside the periods the data do not settle the direction, which is not
 evidence of no change: \code{\link[=gp_average]{gp_average()}} may settle it for a whole window.
+
+A step is not a period of rise or fall: \code{\link[=gp_events]{gp_events()}} lists those.
 }
 \examples{
 fit <- gp_deriv(co2)
@@ -57,6 +59,7 @@ Other summaries:
 \code{\link{doubling_time}()},
 \code{\link{gp_average}()},
 \code{\link{gp_contrast}()},
+\code{\link{gp_events}()},
 \code{\link{gp_peak}()},
 \code{\link{gp_summarise}()},
 \code{\link{gp_turns}()},

@@ -33,7 +33,8 @@ opposite sign, so wiggles that the data do not support are not counted. Where
 a rate crosses zero once, the turn has come by a given time exactly when the
 rate has its new sign there. The turn's quantiles are thus the places where
 the rate's quantiles cross zero. Where those cross more than once, as on a
-plateau, the interval runs from the first crossing to the last.
+plateau, the interval runs from the first crossing to the last. A change of
+sign across a step or a break is a turn at that place.
 }
 \examples{
 weather <- data.frame(month = 1:36, temperature = nottem[1:36])
@@ -44,6 +45,7 @@ Other summaries:
 \code{\link{doubling_time}()},
 \code{\link{gp_average}()},
 \code{\link{gp_contrast}()},
+\code{\link{gp_events}()},
 \code{\link{gp_peak}()},
 \code{\link{gp_periods}()},
 \code{\link{gp_summarise}()},

@@ -30,6 +30,7 @@ Other summaries:
 \code{\link{doubling_time}()},
 \code{\link{gp_average}()},
 \code{\link{gp_contrast}()},
+\code{\link{gp_events}()},
 \code{\link{gp_peak}()},
 \code{\link{gp_periods}()},
 \code{\link{gp_summarise}()},

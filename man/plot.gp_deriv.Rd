@@ -59,8 +59,12 @@ undrawn, to be changed with \pkg{ggplot2} or saved with \code{\link[ggplot2:ggsa
 The line is coloured in the periods of \code{\link[=gp_periods]{gp_periods()}}: a derivative in its
 own, and the curve in those of the lowest derivative shown. The data are
 shown less the \code{adjust} terms, as the curve describes them. Past 5,000 rows,
-points that would overlap are drawn once, darker where there are more, so
-outliers stay visible. Beyond the data the background is shaded.
+points that would overlap are drawn once, darker where there are more. Beyond
+the data the background is shaded.
+
+The outliers of \code{\link[=gp_events]{gp_events()}} are crosses. One so far out that it would
+flatten the curve is a triangle at the panel's edge. A vertical line marks
+each step and break, and the curve and its bands are not joined across it.
 
 Up to four groups get a column each. More get a panel each, by default of the
 rate alone, and the caption says so if only the first 60 are shown. Each

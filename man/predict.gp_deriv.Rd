@@ -67,6 +67,14 @@ Describes \code{f}: the curve with its trend, with harmonics at zero, numeric
 observation and needs the \code{adjust} variables and \code{se} as well.
 }
 \details{
+A prediction interval follows the noise where its size varies along x. If the
+fit found outliers (see \code{\link[=gp_events]{gp_events()}}), a new row is one with the same
+probability, and then misses by a Cauchy amount whose median size is theirs.
+The interval allows for that; \code{std.error} is that of an ordinary row.
+
+Steps and \code{breaks} are part of \code{f}. Derivatives are those on either side, and
+the values at a break are those just after it.
+
 Simultaneous and uniform bands come from fixed draws on a grid that follows
 the fit's resolution, up to 20,000 steps (1,000 on the Cholesky solver, and
 about 1,000 points for a surface). If the curve has more detail than that,

@@ -34,15 +34,38 @@ reduction's estimated \code{error} in posterior sds, and any \code{jitter}.
 \code{print()} gives the mean rate over the record and the rate at the last
 observation, as percentage changes too if the response is a logarithm, and
 then says what was fitted. For \code{method = "eb"} it adds \code{lambda} and \code{sigma2}.
-When a regular cycle makes up most of the rate (of the longest series, if
-there are groups), it gives the \code{adjust} term that would set the cycle aside.
+Some of its lines need a word more:
 }
 \details{
+\itemize{
+\item \verb{Time scale} is the fit's \code{resolution} (see below), or the median of the
+groups'. The rate is that of changes which take about this long or longer.
+\item \code{Outliers}, \code{Steps} and \code{Breaks} name the rows that were left out and the
+places where the curve jumps. \code{\link[=gp_events]{gp_events()}} lists the first two in full.
+\item \code{Model} counts the candidates. Kernels "or none" means that the trend alone
+was weighed too.
+\item \code{Adapted} says whether the curve's smoothness or the noise's size was found
+to vary along x. Smooth noise that is sampled many times a wiggle is fitted
+at every few rows, which hold all that the data say of the curve.
+}
+
+Fast, smooth variation can be read as the curve or as noise, and a fit takes
+one reading. If there is a second, \code{print()} ends with the \code{cutoff} that
+selects it. When a regular cycle makes up most of the rate, it gives the
+\code{adjust} term that would set the cycle aside. With groups, each comes from
+the longest series that could have one.
+
+A fit checks itself. If its whitened residuals are strongly correlated, hold
+a trend, or show that \code{se} is far too large, \code{\link[=gp_deriv]{gp_deriv()}} gives one warning,
+of class \code{gpderiv_contradiction}, that says what to try. Data without noise,
+surfaces and \code{method = "eb"} are not checked.
+
 \code{summary()} adds the candidates' weights, the coefficients, and checks of the
 whitened residuals: the leading candidate's one-step prediction errors over
 their standard deviations. If the model is right these are independent with a
 standard deviation of 1, so their lag-1 autocorrelation is within about
-\code{2 / sqrt(nobs)} of zero. \code{resolution} is the length of the predictor over
+\code{2 / sqrt(nobs)} of zero. Rows that were not fitted, such as outliers, have
+none. \code{resolution} is the length of the predictor over
 which the fit can follow a change in the rate; faster changes are smoothed.
 The coefficients of the \code{"prior mean"}, the polynomial that \code{trend} sets, are
 not rates, since it shares the curve with the Gaussian process.
@@ -53,5 +76,5 @@ fit
 summary(fit)
 }
 \seealso{
-\code{\link[=plot.gp_deriv]{plot.gp_deriv()}}, \code{\link[=glance.gp_deriv]{glance.gp_deriv()}}, \code{\link[=gp_hyper]{gp_hyper()}}
+\code{\link[=gp_events]{gp_events()}}, \code{\link[=plot.gp_deriv]{plot.gp_deriv()}}, \code{\link[=glance.gp_deriv]{glance.gp_deriv()}}, \code{\link[=gp_hyper]{gp_hyper()}}
 }

@@ -1,7 +1,8 @@
 # A daily wave: in group "step" it jumps by 4 between rows 120 and 121, and in
 # group "wild" row 40 is far out and row 200 less so.
 dirty_days <- function(g = c("step", "wild")) {
-  wave <- noisy_curve(function(x) 3 * sin(x / 40), 300, 0.2, 299)
+  truth <- function(x) 3 * sin(x / 40)
+  wave <- noisy_curve(truth, 300, 0.2, 299) # nolint: object_usage.
   wave$day <- as.Date("2020-01-01") + wave$x
   added <- list(
     step = 4 * (wave$x >= 120),
@@ -17,7 +18,9 @@ test_that("one wild row is named, and leaves the rate alone", {
   data$y[40] <- 50
   fit <- gp_deriv(y ~ x, data)
   events <- gp_events(fit)
-  expect_equal(events[1:3], data.frame(type = "outlier", at = data$x[40], row = 40L))
+  expect_equal(
+    events[1:3], data.frame(type = "outlier", at = data$x[40], row = 40L)
+  )
   expect_near(events$size, 50 - sin(data$x[40]), 0.1)
   expect_near(predict(fit, 2 * pi, 1)$estimate, 1, 0.1)
   expect_output(print(fit), "Outliers: +row 40, left out")
@@ -76,7 +79,8 @@ test_that("prediction intervals and simulations follow noise that grows", {
   expect_output(print(fit), "Adapted: +the size of the noise varies along x")
   rows <- c(50, 200, 350)
   band <- predict(fit, data$x[rows], interval = "prediction")
-  expect_near((band$conf.high - band$conf.low) / (3.92 * sd[rows]), rep(1, 3), 0.25)
+  width <- band$conf.high - band$conf.low
+  expect_near(width / (3.92 * sd[rows]), rep(1, 3), 0.25)
   new <- as.matrix(simulate(fit, 400, seed = 1))[rows, ]
   expect_near(unname(apply(new, 1, stats::sd)) / sd[rows], rep(1, 3), 0.25)
 })
@@ -124,14 +128,14 @@ test_that("the plot marks events and does not join the curve across a jump", {
   expect_equal(jumps$x, data$day[1] + c(119.5, 244, 119.5, 244, 244, 244))
   expect_equal(jumps$kind, c("Step", "Break")[c(1, 2, 1, 2, 2, 2)])
   built <- ggplot2::ggplot_build(figure)$data
-  lines <- vapply(figure$layers, function(one) inherits(one$geom, "GeomLine"), NA)
+  lines <- vapply(lapply(figure$layers, `[[`, "geom"), inherits, NA, "GeomLine")
   for (line in built[lines]) {
     rises <- tapply(line$y, line$group, function(y) max(0, abs(diff(y))))
     expect_lt(max(rises), 0.2)
   }
 })
 
-test_that("`cutoff`, `adapt` and `breaks` are refused where they mean nothing", {
+test_that("`cutoff`, `adapt` and `breaks` are refused with a reason", {
   data <- transform(noisy_curve(), z = cos(7 * x))
   refused <- function(text, ..., formula = y ~ x) {
     expect_refusal(gp_deriv(formula, data, ...), text)
@@ -159,6 +163,6 @@ test_that("a break is used by the groups whose data it parts", {
   alone <- gp_deriv(y ~ day, data, subset = g == "early")
   expect_equal(gp_average(fit)$estimate[1], gp_average(alone)$estimate)
   expect_output(print(fit), "Breaks: +at 2020-09-01")
-  expect_refusal(given("2021-09-01"), "2021-09-01 is outside the range of every")
+  expect_refusal(given("2021-09-01"), "2021-09-01 is outside the range of")
   expect_warning(given("2020-01-02"), "early.*leaves 1 before 2020-01-02")
 })

@@ -11,7 +11,7 @@ test_that("a mean rate leaves a step out, and its table says so", {
       weighting = weighting
     )
     expect_near(rates$estimate, rep(coef(lines)[["x"]], 4), 0.003)
-    expect_match(printed(rates, " "), "step at 119.50. Rates leave the jump out")
+    expect_match(printed(rates, " "), "step at 119.50. Rates leave the jump")
   }
   expect_near(number_after(printed(fit), "Mean rate:"), 0.5, 0.005)
   expect_null(attr(gp_average(fit, c(0, 119.5), c(119.5, 200)), "note"))

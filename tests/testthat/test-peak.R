@@ -97,7 +97,7 @@ test_that("a peak that only an end can hold is found, at the highest order", {
 
 test_that("a titration's end point is the top of predict()'s warped curve", {
   # A weak acid of 31.3 mL's worth, by the volume that reaches each pH.
-  ph <- c(3.4, 3.9, 4.3, 4.6, 4.9, 5.2, 5.6, 6, 6.4, 6.8, 10.5, 10.9, 11.2, 11.4, 11.6)
+  ph <- c(34, 39, 43, 46, 49, 52, 56, 60, 64, 68, 105, 109, 112, 114, 116) / 10
   excess <- 10^(ph - 14) - 10^-ph
   ml <- (3.13 / (1 + 10^(4.745 - ph)) + 50 * excess) / (0.1 - excess)
   ph <- ph + withr::with_seed(1, rnorm(15, sd = 0.01))

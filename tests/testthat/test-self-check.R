@@ -1,7 +1,8 @@
 stiff <- kernel_matern(lengthscale = 1000)
 
 correlated_rows <- function(seed = 1) {
-  data.frame(x = 1:300, y = withr::with_seed(seed, c(arima.sim(list(ar = 0.7), 300))))
+  withr::local_seed(seed)
+  data.frame(x = 1:300, y = c(arima.sim(list(ar = 0.7), 300)))
 }
 
 test_that("correlation that the model cannot hold is warned of, with advice", {
@@ -26,13 +27,18 @@ test_that("a trend that is left in the residuals is warned of", {
   )
 })
 
-test_that("known errors are warned of if ten times too large, not if cautious", {
+test_that("errors are warned of if ten times too large, not if cautious", {
   data <- noisy_curve()
   for (noise in c("auto", "white")) {
-    expect_warning(gp_deriv(y ~ x, data, se = 1, noise = noise), "less than `se`")
+    expect_warning(gp_deriv(y ~ x, data, se = 1, noise = noise), "than `se`")
     expect_no_warning(gp_deriv(y ~ x, data, se = 0.2, noise = noise))
   }
   expect_no_warning(gp_deriv(y ~ x, data, se = 1, noise = "se_ar1"))
+})
+
+test_that("the slowly drifting errors of a reconstruction are not warned of", {
+  sea <- read.csv(shared_file("IGCC_GMSL_ensemble.csv"))
+  expect_no_warning(gp_deriv(mean ~ time, sea, se = std))
 })
 
 test_that("groups share one warning, which names those at fault", {
@@ -40,7 +46,9 @@ test_that("groups share one warning, which names those at fault", {
     cbind(correlated_rows(1), g = "a"), cbind(correlated_rows(2), g = "c"),
     cbind(noisy_curve(identity, 300, 1, 300), g = "b")
   )
-  said <- capture_warnings(gp_deriv(y ~ x | g, data, kernel = stiff, noise = "white"))
+  said <- capture_warnings(
+    gp_deriv(y ~ x | g, data, kernel = stiff, noise = "white")
+  )
   expect_length(said, 1)
   expect_match(said, "in groups a and c.", fixed = TRUE)
 })
@@ -53,7 +61,8 @@ test_that("data without noise are not warned of", {
 })
 
 test_that("a sign must be both large and unlikely by chance", {
-  series <- gp_deriv(y ~ x, noisy_curve(), se = 0.1, noise = "white")$series[[1]]
+  fit <- gp_deriv(y ~ x, noisy_curve(), se = 0.1, noise = "white")
+  series <- fit$series[[1]]
   signs <- function(...) {
     series$posterior$checks <- modifyList(series$posterior$checks, list(...))
     names(which(contradictions(series)))
