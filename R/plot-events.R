@@ -1,4 +1,4 @@
-# The marks for outliers, steps and breaks in the plot of a curve.
+# The marks for outliers, steps and breaks in plots.
 
 event_colour <- "#A8327D"
 
@@ -18,6 +18,15 @@ outlier_points <- function(x, y, others) {
     y[side != 0] <- side[side != 0] * Inf
   }
   list(x = x, y = y, kind = names(outlier_shapes)[side + 2])
+}
+
+#' Where the outliers of a surface lie on its map
+#' @param series List, a fitted series.
+#' @param ... Ignored.
+#' @noRd
+surface_outliers <- function(series, ...) {
+  at <- series$data$x[outlier_rows(series), , drop = FALSE]
+  list(x = at[, 1L], y = at[, 2L], kind = rep("Outlier", nrow(at)))
 }
 
 outlier_shapes <- c(

@@ -18,6 +18,7 @@ surface_plot <- function(fit, shown, deriv, level, over, unit) {
     facet_frame(fit, columns, rep(shown, rows), shown)
   }
   heights <- frame(surface_heights, order = order)
+  outliers <- frame(surface_outliers)
   title <- with_unit(fit$response, full_unit(fit, order, unit))
   is_level <- all(order == 0L)
   ggplot2::ggplot(mapping = aes(.data$x, .data$y)) +
@@ -28,6 +29,7 @@ surface_plot <- function(fit, shown, deriv, level, over, unit) {
       linetype = "dashed", linewidth = 0.3
     ) +
     list(
+      if (nrow(outliers) > 0L) outlier_layer(outliers),
       if (is_level && max_order(fit) >= 1) {
         arrows_layer(frame(surface_arrows, level = level))
       },

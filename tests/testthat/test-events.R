@@ -166,3 +166,22 @@ test_that("a break is used by the groups whose data it parts", {
   expect_refusal(given("2021-09-01"), "2021-09-01 is outside the range of")
   expect_warning(given("2020-01-02"), "early.*leaves 1 before 2020-01-02")
 })
+
+test_that("a surface names its outlier, and its map marks it", {
+  data <- expand.grid(u = seq(0, 2, 0.2), v = seq(0, 1, 0.2))
+  data$z <- sin(2 * data$u) + data$v + withr::with_seed(1, rnorm(66, sd = 0.02))
+  data$z[30] <- 5
+  fit <- gp_deriv(z ~ u + v, data)
+  expect_output(print(fit), "Outliers: +row 30,")
+  layers <- lapply(autoplot(fit)$layers, `[[`, "data")
+  marks <- Filter(function(layer) "kind" %in% names(layer), layers)[[1]]
+  expect_equal(c(marks$x, marks$y), c(data$u[30], data$v[30]))
+})
+
+test_that("a step's coefficient does not displace those of `adjust`", {
+  data <- transform(dirty_days("step"), odd = x %% 2)
+  fit <- gp_deriv(I(y + odd) ~ x, data, adjust = ~odd)
+  terms <- summary(fit)$coefficients
+  expect_near(terms$estimate[terms$term == "odd"], 1, 0.1)
+  expect_near(sd(augment(fit)$.resid), 0.2, 0.03)
+})

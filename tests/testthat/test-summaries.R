@@ -59,7 +59,10 @@ test_that("doubling a grid moves no summary by 2% of its interval", {
       one <- step$series[[1]]
       curve <- contenders(step, one, order, 1, search_grid(one))
       if (density == 2) {
-        curve$x <- sort(c(curve$x, curve$x[-1] - diff(curve$x) / 2))
+        # A point in a gap between contenders would change the draws themselves.
+        steps <- diff(curve$x)
+        near <- steps < 1.5 * diff(search_grid(one)[1:2])
+        curve$x <- sort(c(curve$x, (curve$x[-1] - steps / 2)[near]))
         curve$height <- predict(step, curve$x, order)$estimate
       }
       series_peak(step, one, order, 1, 0.95, curve)
