@@ -50,7 +50,7 @@ check_adaptable <- function(adapt, model) {
       "`adapt` weighs models by their priors, but \"eb\" has none. Drop one."
     )
   }
-  if (length(adapt) > 0L && identical(model$noises, "none")) {
+  if (length(adapt) > 0L && interpolates(model)) {
     abort("`adapt` judges rows against the noise, so the model must have some.")
   }
 }

@@ -2,17 +2,20 @@
 
 #' Refuse a response written as nines that is far from its neighbours
 #' @param data List, the core's data.
+#' @param model List, the core's model.
 #' @param label Character(1), the response's name.
 #' @param rows NULL, or the numbers of these rows in the user's data.
 #' @noRd
-check_codes <- function(data, label, rows) {
+check_codes <- function(data, model, label, rows) {
   suspects <- cpp_nines(data$y)
   if (length(suspects) == 0L) {
     return(invisible())
   }
   along <- do.call(order, lapply(seq_len(NCOL(data$x)), input_column, data$x))
   at <- which(replace(logical(length(along)), suspects, TRUE)[along])
-  coded <- sort(along[at[far_from_neighbours(data$y, along, at)]])
+  # Counts scatter in proportion to their size, exposure and trials.
+  y <- if (has_counts(model)) linked_y(model, data) else data$y
+  coded <- sort(along[at[far_from_neighbours(y, along, at)]])
   if (length(coded) > 0L) {
     codes <- format(unique(data$y[coded]), scientific = FALSE, digits = 15L,
                     trim = TRUE, drop0trailing = TRUE)

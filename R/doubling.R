@@ -91,7 +91,8 @@ check_rates <- function(rates) {
   if (anyNA(attr(rates, "log_base"))) {
     abort(
       "`rates` must be rates of a logarithm, but the response was ",
-      quoted(attr(rates, "response")), ". Put log() round it in the formula."
+      quoted(attr(rates, "response")), ". Put log() round it in the formula ",
+      "or use a `family` with a log link, and keep `type = \"link\"`."
     )
   }
   orders <- as.data.frame(rates)[grepl("^deriv(_|$)", names(rates))]

@@ -18,6 +18,9 @@ new_fit <- function(call, source, frame, adjust, per) {
   if (is.function(call[[1L]])) {
     call[[1L]] <- quote(gpderiv::gp_deriv)
   }
+  if (is.recursive(call$family) && !is.language(call$family)) {
+    call$family <- family_of(source)$call
+  }
   fit <- list(
     format = fit_format, call = call, formula = bare_call(source$formula),
     response = term("y")$label, log_base = source$log_base,
@@ -31,9 +34,33 @@ new_fit <- function(call, source, frame, adjust, per) {
       )
     }
   )
+  fit$x_se <- term("x_se")
+  fit$offset <- term("offset")
+  fit$trials <- term("y")$trials
+  unit <- if (!is.null(term("y")$measure)) amount_unit(term("y")$measure)
+  if (nzchar(source$likelihood)) {
+    return(with_link(fit, source, frame$columns[[1L]], unit))
+  }
   # The rate of a logarithm is relative, whatever the unit of y.
-  if (!is.null(term("y")$measure) && is.na(fit$log_base)) {
-    fit$response_unit <- amount_unit(term("y")$measure)
+  if (is.na(fit$log_base)) {
+    fit$response_unit <- unit
+  }
+  fit
+}
+
+#' A fit whose `response` names f, and whose `outcome` names y
+#' @inheritParams complete_fit
+#' @inheritParams new_fit
+#' @param y Numeric vector or matrix, the response.
+#' @param unit NULL or character(1), its unit.
+#' @noRd
+with_link <- function(fit, source, y, unit) {
+  family <- family_of(source)
+  fit$outcome <- if (is.matrix(y)) "proportion" else fit$response
+  fit$outcome_unit <- unit
+  fit$response <- paste0(family$link, "(", fit$outcome, ")")
+  if (has_trials(source)) {
+    fit$binary <- !is.matrix(y) || all(rowSums(y) <= 1, na.rm = TRUE)
   }
   fit
 }
@@ -43,7 +70,7 @@ new_fit <- function(call, source, frame, adjust, per) {
 #' @param frame A frame, from drop_missing().
 #' @noRd
 complete_fit <- function(fit, frame) {
-  fit$n <- length(frame$columns[[1L]])
+  fit$n <- NROW(frame$columns[[1L]])
   fit["na.action"] <- list(frame$na.action)
   if (fit$n == 0L) {
     abort(

@@ -3,7 +3,7 @@
 #' Split `y ~ x1 + x2 | a + b`
 #' @param formula Any object, to be checked.
 #' @return A list: the `response`, and lists of expressions for the `inputs` and
-#'   the `groups`.
+#'   the `groups`, and for the sum of the offsets, the `offset`, if any.
 #' @noRd
 formula_parts <- function(formula) {
   if (!inherits(formula, "formula") || length(formula) != 3L) {
@@ -13,7 +13,11 @@ formula_parts <- function(formula) {
     )
   }
   formula <- unclass(formula)
-  right <- without_brackets(formula[[3L]])
+  split <- split_offsets(formula[[3L]])
+  if (is.null(split$rest)) {
+    abort("`formula` needs a predictor beside `offset()`.")
+  }
+  right <- without_brackets(split$rest)
   groups <- list()
   if (calls(right, "|")) {
     groups <- summands(right[[3L]], "Join grouping variables with `+`.")
@@ -29,7 +33,34 @@ formula_parts <- function(formula) {
       "itself, and `trend = \"quadratic\"` gives it a polynomial mean."
     ))
   }
-  list(response = formula[[2L]], inputs = inputs, groups = groups)
+  offset <- Reduce(function(a, b) call("+", a, b), split$offsets)
+  list(
+    response = formula[[2L]], inputs = inputs, groups = groups,
+    offset = if (!is.null(offset)) list(offset)
+  )
+}
+
+#' Take the offset() terms out of a formula's right side, on either side of `|`
+#' @inheritParams calls
+#' @return A list: the `offsets`' arguments, and the `rest`, which may be NULL.
+#' @noRd
+split_offsets <- function(expr) {
+  if (calls(expr, "offset") && length(expr) == 2L) {
+    return(list(offsets = list(expr[[2L]])))
+  }
+  if (!calls(expr, c("+", "|", "("))) {
+    return(list(rest = expr))
+  }
+  sides <- lapply(as.list(expr)[-1L], split_offsets)
+  rest <- Filter(Negate(is.null), lapply(sides, `[[`, "rest"))
+  list(
+    offsets = do.call(c, lapply(sides, `[[`, "offsets")),
+    rest = if (length(rest) == length(sides)) {
+      as.call(c(expr[[1L]], rest))
+    } else if (calls(expr, "+") && length(rest) > 0L) {
+      rest[[1L]]
+    }
+  )
 }
 
 # Terms that ask other models for a curve: those that only their own package can
@@ -93,18 +124,28 @@ single_term <- function(expr, advice) {
   expr
 }
 
-#' An expression as it was typed. Only `se` can be a bare value, which do.call()
-#' may make too long to write out.
+#' An expression as it was typed
 #' @inheritParams calls
+#' @param bare Character(1), the label of a bare value, which do.call() may make
+#'   too long to write out.
 #' @noRd
-label_of <- function(expr) {
+label_of <- function(expr, bare = "se") {
   if (is.name(expr)) {
     as.character(expr)
   } else if (is.call(expr)) {
     deparse1(expr)
   } else {
-    "se"
+    bare
   }
+}
+
+logarithms <- c("log", "log2", "log10")
+
+#' What a call takes the logarithm of
+#' @inheritParams calls
+#' @noRd
+logged_term <- function(expr) {
+  without_brackets(match.call(function(x, ...) NULL, expr)$x)
 }
 
 #' The base of the logarithm that a response is, or NA
@@ -112,7 +153,7 @@ label_of <- function(expr) {
 #' @param data,env Where to evaluate the base, as in evaluate_term().
 #' @noRd
 log_base <- function(expr, data, env) {
-  if (!calls(expr, c("log", "log2", "log10"))) {
+  if (!calls(expr, logarithms)) {
     return(NA_real_)
   }
   # The logarithm of e in base b is 1 / log(b).

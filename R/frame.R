@@ -1,6 +1,7 @@
 # From formula and data to plain columns. A frame is a list of `columns` (named
-# by label), their `roles` ("y", "x", "se", "group" or "adjust"), and `rows`,
-# the numbers of the rows of the data that remain (NULL for all).
+# by label), their `roles` ("y", "x", "se", "x_se", "offset", "group" or
+# "adjust"), and `rows`, the numbers of the rows of the data that remain (NULL
+# for all). A binomial "y" may be a matrix of successes and failures.
 #
 # stats::model.frame() serves only an `na.action` of the user's own. Its
 # `subset` and na.omit() each take longer than a whole fit to a million rows,
@@ -11,11 +12,12 @@
 #' @param data NULL, a list or a data frame.
 #' @param envs List of environments: the `main` formula's, and that of `adjust`.
 #' @param word NULL, or the unit of a plain numeric predictor.
+#' @param binomial Logical(1), whether the response is successes.
 #' @return A frame, with `terms`: the description of each for use on new data.
 #' @noRd
-read_frame <- function(terms, data, envs, word) {
+read_frame <- function(terms, data, envs, word, binomial) {
   roles <- names(terms)
-  labels <- vapply(terms, label_of, "", USE.NAMES = FALSE)
+  labels <- unlist(Map(label_of, terms, roles), use.names = FALSE)
   named <- labels[roles %in% c("y", "x", "group")]
   if (anyDuplicated(named)) {
     abort("`formula` uses ", quoted(named[duplicated(named)][1L]), " twice.")
@@ -27,11 +29,19 @@ read_frame <- function(terms, data, envs, word) {
   n <- NROW(columns[[1L]])
   for (j in seq_along(terms)) {
     values <- base_term(columns[[j]], labels[j], roles[j])
+    if (j == 1L && binomial) {
+      values <- as_successes(values, labels[j])
+      if (NCOL(values) == 2L && is.matrix(values) && is.numeric(values)) {
+        terms[[j]] <- list(label = labels[j], trials = trials_term(terms[[j]]))
+        columns[[j]] <- matrix(as.double(values), n)
+        next
+      }
+    }
     check_length(values, labels[j], n, roles[j])
     if (roles[j] == "x" && sum(roles == "x") > 1L) {
       check_not_category(values, labels[j])
     }
-    term <- describe_term(values, labels[j], roles[j], word, terms[[1L]])
+    term <- describe_term(values, labels[j], roles[j], word, terms)
     if (NROW(values) < n) {
       term$expr <- values
     } else if (j > 1L) {
@@ -44,14 +54,23 @@ read_frame <- function(terms, data, envs, word) {
   list(columns = columns, roles = roles, terms = terms)
 }
 
+#' The term that gives new data's trials: a column `trials`, or else the sum of
+#' the successes and failures
+#' @param response The expression of a two-column response.
+#' @noRd
+trials_term <- function(response) {
+  list(label = "trials", expr = call("rowSums", response))
+}
+
 #' What a term's role needs to know of its values
 #' @inheritParams check_length
 #' @inheritParams read_frame
-#' @param response List, this description of the response.
+#' @param described List that starts with this description of the response and
+#'   of the first input.
 #' @return A list with the `label`. A `measure`, from new_input(), is the unit
 #'   that the term's values are converted to.
 #' @noRd
-describe_term <- function(values, label, role, word, response) {
+describe_term <- function(values, label, role, word, described) {
   if (role == "x") {
     return(new_input(values, label, word))
   }
@@ -59,7 +78,8 @@ describe_term <- function(values, label, role, word, response) {
   term$measure <- switch(role,
     y = ,
     adjust = if (is_amount(values)) new_input(values, label),
-    se = response$measure
+    se = described[[1L]]$measure,
+    x_se = described[[2L]]
   )
   term
 }
@@ -84,19 +104,27 @@ check_not_category <- function(values, label) {
   )
 }
 
+error_roles <- c("se", "x_se")
+
 #' Check that a term has a value for each row
 #' @param values Any object.
 #' @param label Character(1), the term's name.
 #' @param n Integer(1), the number of rows.
-#' @param role Character(1), the term's role. One `se` may serve all rows, and
-#'   an `adjust` term may be a matrix.
+#' @param role Character(1), the term's role. One known error or offset may
+#'   serve all rows, and an `adjust` term may be a matrix.
 #' @noRd
 check_length <- function(values, label, n, role) {
   size <- if (role == "adjust") NROW(values) else length(values)
   if (!is.atomic(values) || is.null(values)) {
     abort(quoted(label), " must be a vector, not ", found(values), ".")
   }
-  if (size != n && !(role == "se" && size == 1L)) {
+  if (role == "y" && NCOL(values) == 2L) {
+    abort(
+      quoted(label), " has two columns. Successes and failures must be ",
+      "numbers, and need `family = binomial()`."
+    )
+  }
+  if (size != n && !(role %in% c(error_roles, "offset") && size == 1L)) {
     abort(
       quoted(label), " must have one value for each of the ", n,
       " rows, not ", size, "."
@@ -113,7 +141,7 @@ plain_column <- function(values, term, role, n) {
     return(values)
   }
   if (role != "x") {
-    values <- in_measure(values, term, is_span = role == "se")
+    values <- in_measure(values, term, is_span = role %in% error_roles)
   }
   if (role == "adjust") {
     return(adjust_column(values, term$label))
@@ -222,7 +250,7 @@ drop_missing <- function(frame, action) {
 #' @inheritParams frame_rows
 #' @noRd
 row_numbers <- function(frame) {
-  if (is.null(frame$rows)) seq_along(frame$columns[[1L]]) else frame$rows
+  if (is.null(frame$rows)) seq_len(NROW(frame$columns[[1L]])) else frame$rows
 }
 
 #' Any `na.action`, which sees the columns as a model frame
@@ -262,8 +290,9 @@ omit_rows <- function(frame, action) {
 #' @param label Character(1), the name of `values`.
 #' @param rule Character(1), what they must be.
 #' @param rows NULL, or the numbers of these rows in the user's data.
+#' @param advice NULL, or character(1): what to do instead of mending them.
 #' @noRd
-check_rows <- function(bad, values, label, rule, rows = NULL) {
+check_rows <- function(bad, values, label, rule, rows = NULL, advice = NULL) {
   if (any(bad, na.rm = TRUE)) {
     first <- values[which(bad)[1L]]
     bad <- sort(unique((which(bad) - 1L) %% NROW(values) + 1L))
@@ -271,22 +300,33 @@ check_rows <- function(bad, values, label, rule, rows = NULL) {
       quoted(label), " must be ", rule, ", but is ",
       if (is.infinite(first)) "infinite or undefined" else first, " in ",
       listed_rows(if (is.null(rows)) bad else rows[bad]),
-      ". Correct those values, or leave their rows out."
+      ". ", c(advice, "Correct those values, or leave their rows out.")[1L]
     )
   }
 }
 
-#' Refuse what `na.action` left missing, infinite values and negative errors
-#' @inheritParams frame_rows
+#' Refuse what `na.action` left missing, infinite values, negative errors, and
+#' a response that the family cannot give
+#' @inheritParams new_series
 #' @noRd
-check_frame <- function(frame) {
+check_frame <- function(frame, fit) {
   labels <- names(frame$columns)
   for (j in which(!frame$clean & frame$roles != "group")) {
     values <- frame$columns[[j]]
-    check_rows(!is.finite(values), values, labels[j], "finite", frame$rows)
+    logged <- j == 1L && is.null(fit$outcome) && !is.na(fit$log_base)
+    check_rows(
+      !is.finite(values), values, labels[j], "finite", frame$rows,
+      if (logged && !anyNA(values)) family_advice
+    )
   }
-  se <- frame_column(frame, "se")
-  if (length(se) > 0L && min(se) < 0) {
-    check_rows(se < 0, se, "se", "zero or more", frame$rows)
+  for (role in error_roles) {
+    se <- frame_column(frame, role)
+    if (length(se) > 0L && min(se) < 0) {
+      check_rows(se < 0, se, role, "zero or more", frame$rows)
+    }
+  }
+  family <- family_of(fit$model)
+  if (!is.null(family)) {
+    family$check(frame$columns[[1L]], labels[1L], frame$rows)
   }
 }

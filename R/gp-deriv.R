@@ -113,21 +113,25 @@
 #' trees <- gp_deriv(circumference ~ age | Tree, Orange, per = 365.25)
 #' predict(trees, 700, deriv = 1)
 #' @export
-gp_deriv <- function(formula, data = NULL, ..., kernel = NULL, trend = "linear",
-                     noise = "auto", se = NULL, adjust = NULL, cutoff = NULL,
+gp_deriv <- function(formula, data = NULL, ..., family = "gaussian",
+                     kernel = NULL, trend = "linear", noise = "auto",
+                     se = NULL, x_se = NULL, adjust = NULL, cutoff = NULL,
                      adapt = NULL, breaks = NULL,
                      method = "bayes", select = "evidence", lambda = NULL,
                      sigma2 = NULL, prior = NULL, per = NULL, subset = NULL,
                      na.action = getOption("na.action"), # nolint: object_name.
                      control = gp_control()) {
   check_no_dots(...)
-  source <- read_source(formula, substitute(formula), data, parent.frame())
+  source <- read_source(
+    formula, substitute(formula), data, parent.frame(), read_family(family)
+  )
   adjust <- read_adjust(if (is.null(adjust)) source$season else adjust)
-  frame <- model_frame(source, substitute(se), adjust, substitute(subset))
+  errors <- list(se = substitute(se), x_se = substitute(x_se))
+  frame <- model_frame(source, errors, adjust, substitute(subset))
   fit <- new_fit(match.call(), source, frame, adjust, per)
   fit[c("kernels", "model")] <- new_model(fit, list(
     kernel = kernel, trend = trend, noise = noise, cutoff = cutoff,
-    adapt = adapt, breaks = breaks,
+    adapt = adapt, breaks = breaks, likelihood = source$likelihood,
     method = method, select = select, lambda = lambda, sigma2 = sigma2,
     prior = prior, control = control
   ))

@@ -5,6 +5,14 @@
 logLik.gp_deriv <- function(object, ...) {
   check_no_dots(...)
   object <- check_fit(object)
+  if (nzchar(object$model$likelihood)) {
+    abort(
+      "logLik(), AIC() and BIC() are not available for family = ",
+      family_text(object$model), ", which is fitted through Gaussian ",
+      "pseudo-data. Judge an `adjust` term by confint(), and the noise by the ",
+      "weights in gp_hyper()."
+    )
+  }
   trend <- nrow(trend_powers(names(object$inputs), object$model$trend))
   totals <- rowSums(vapply(object$series[fitted_series(object)], function(one) {
     best <- one$posterior$candidates

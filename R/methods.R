@@ -61,7 +61,7 @@ residuals.gp_deriv <- function(object, type = "response", ...) {
   object <- check_fit(object)
   row_results(object, function(series) {
     if (type == "response") {
-      series$data$y - series_fitted(object, series)
+      series_y(series) - series_fitted(object, series)
     } else {
       cpp_residuals(series$posterior, series$data, 1L)[[type]]
     }
@@ -84,8 +84,7 @@ simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
     on.exit(assign(".Random.seed", state, globalenv())) # nolint: object_name.
   }
   draws <- row_results(object, function(series) {
-    cpp_draws(series$posterior, data_query(series), nsim, NA_integer_) +
-      add_outliers(cpp_noise_draws(series$posterior, series$data, nsim), series)
+    simulate_series(object, series, nsim)
   })
   colnames(draws) <- paste0("sim_", seq_len(nsim))
   if (!is.null(seed)) {
@@ -98,8 +97,9 @@ simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
 #' @export
 sigma.gp_deriv <- function(object, ...) {
   check_no_dots(...)
-  variances <- vapply(check_fit(object)$series, function(series) {
-    leading_candidate(object, series)$sigma2
+  object <- check_fit(object)
+  variances <- vapply(object$series, function(series) {
+    leading_candidate(object, series)$sigma2 * noise_gain(object, series)^2
   }, 0)
   stats::setNames(sqrt(variances), object$group$values)
 }
@@ -111,11 +111,12 @@ model.frame.gp_deriv <- function(formula, ...) {
   fit <- check_fit(formula)
   columns <- as.list(fitted_data(fit, fitted_rows(fit)))
   frame <- stats::model.frame(
-    as_formula(call("~", as.name(fit$response), quote(.)), baseenv()),
+    as_formula(call("~", as.name(y_label(fit)), quote(.)), baseenv()),
     new_frame(columns), na.action = NULL
   )
-  if (!is.null(fit$se)) {
-    frame[["(se)"]] <- gather_rows(fit, series_se)
+  for (role in c(if (!is.null(fit$se)) "se", row_terms(fit))) {
+    frame[[paste0("(", role, ")")]] <-
+      gather_rows(fit, function(series) series$data[[role]])
   }
   structure(frame, na.action = fit$na.action)
 }
@@ -154,8 +155,21 @@ update.gp_deriv <- function(object, formula., ..., # nolint: object_name.
 #' @param rows List, from fitted_rows().
 #' @noRd
 fitted_data <- function(fit, rows) {
-  response <- list(gather_rows(fit, function(series) series$data$y))
-  new_table(fit, stats::setNames(response, fit$response), rows$x, rows$series)
+  response <- list(gather_rows(fit, series_y))
+  new_table(fit, stats::setNames(response, y_label(fit)), rows$x, rows$series)
+}
+
+#' The name of the values that were fitted
+#' @inheritParams row_results
+#' @noRd
+y_label <- function(fit) c(fit[["outcome"]], fit$response)[1L]
+
+#' A series' response, with successes as proportions
+#' @param series List, an element of a fit's `series`.
+#' @noRd
+series_y <- function(series) {
+  data <- series$data
+  if (is.null(data$trials)) data$y else data$y / data$trials
 }
 
 #' A result for each row of the data, padded as `na.action` asks
@@ -174,11 +188,23 @@ data_query <- function(series) {
   new_query(series$data$x, integer(NCOL(series$data$x)), series$data$adjust)
 }
 
-#' The posterior mean of y at a series' own rows
+#' The fitted value of y at a series' own rows
 #' @inheritParams row_results
 #' @inheritParams data_query
 #' @noRd
 series_fitted <- function(fit, series) {
+  linked <- series_linked(fit, series)
+  if (!nzchar(fit$model$likelihood)) {
+    return(linked)
+  }
+  inverse_link(fit)(linked + offset_of(series$data))
+}
+
+#' The posterior mean of f and the `adjust` terms at a series' own rows
+#' @inheritParams row_results
+#' @inheritParams data_query
+#' @noRd
+series_linked <- function(fit, series) {
   curve <- interpolated_curve(fit, series)
   if (!is.null(curve)) {
     return(curve(series$data$x) + adjust_effect(series))

@@ -18,7 +18,7 @@ new_model <- function(fit, asked) {
     trend = trend_degrees[[asked$trend]],
     cutoff = cutoff,
     breaks = read_breaks(asked$breaks, fit$inputs),
-    likelihood = "",
+    likelihood = asked$likelihood,
     method = check_choice(asked$method, c("bayes", "eb"), "method"),
     select = check_choice(asked$select, c("evidence", "loo"), "select"),
     lambda = as_limits(asked$lambda, "lambda"),
@@ -39,6 +39,8 @@ new_model <- function(fit, asked) {
   check_method(model, names(asked$prior))
   check_variances(model, given)
   check_cutoff(model, kernels)
+  check_family(model, fit, given)
+  check_x_se(fit, kernels)
   if (identical(model$noises, "none")) {
     model$sigma2 <- c(0, 0)
   }
@@ -52,7 +54,51 @@ new_model <- function(fit, asked) {
 #' @noRd
 weighs_trend <- function(model, given) {
   model$method == "bayes" && model$trend >= 1L && !any(given) &&
-    !identical(model$noises, "none")
+    !interpolates(model)
+}
+
+#' Whether a model has no noise. Counts always have their own.
+#' @param model List, the core's model.
+#' @noRd
+interpolates <- function(model) {
+  identical(model$noises, "none") && !has_counts(model)
+}
+
+#' Refuse arguments that have no meaning in a family
+#' @inheritParams check_variances
+#' @inheritParams new_model
+#' @noRd
+check_family <- function(model, fit, given) {
+  if (!nzchar(model$likelihood)) {
+    return(invisible())
+  }
+  refuse <- function(names, reason) {
+    abort(
+      "family = ", family_text(model), " cannot take ", listed(quoted(names)),
+      ": ", reason
+    )
+  }
+  if (has_counts(model)) {
+    if (!is.null(fit$se)) refuse("se", "a count sets its own error.")
+  } else if (any(given)) {
+    refuse(names(given)[given], "give a known error as `se`.")
+  } else if (interpolates(model) && is.null(fit$se)) {
+    refuse("noise = \"none\"", "give `se`, or interpolate log(y).")
+  }
+}
+
+#' Refuse errors in x where f has no slope to carry them into y
+#' @inheritParams new_model
+#' @param kernels List of kernel candidates.
+#' @noRd
+check_x_se <- function(fit, kernels) {
+  if (is.null(fit$x_se)) {
+    return(invisible())
+  }
+  check_one_input("x_se", fit$inputs)
+  if (!has_rate(list(inputs = fit$inputs, kernels = kernels))) {
+    abort("`x_se` acts through the slope, so every kernel must have one.")
+  }
 }
 
 #' `cutoff` in the unit of numeric x, or NA
@@ -104,7 +150,7 @@ check_cutoff <- function(model, kernels) {
     return(invisible())
   }
   check_stationary("cutoff", kernels)
-  if (identical(model$noises, "none") || model$sigma2[2L] == 0) {
+  if (interpolates(model) || model$sigma2[2L] == 0 && !has_counts(model)) {
     abort("`cutoff` calls fast variation noise, so the model must have some.")
   }
 }
@@ -125,6 +171,10 @@ noise_models <- function(noise, fit, has_cutoff) {
   names <- names(is_slow_noise)
   check_choice(noise, c("auto", names, "none"), "noise")
   if (noise == "auto") {
+    # One trial cannot be overdispersed: noise would only rescale f.
+    if (isTRUE(fit$binary)) {
+      return("none")
+    }
     suits <- !(is_slow_noise & has_cutoff) & (names != "se_ar1" | !is.null(fit$se))
     return(if (length(fit$inputs) > 1L) "white" else names[suits])
   }

@@ -1,7 +1,7 @@
 # New rows to evaluate a fit at. `rows` is a list of numeric `x`, the `series`
 # of each row, their number `n`, and for new observations their known
-# `errors` and `adjust`, a function from a series and some of its rows to the
-# core's matrix.
+# `errors`, any `x_se`, `offset` and `trials`, and `adjust`, a function from a
+# series and some of its rows to the core's matrix.
 
 #' Check `newdata` and convert it to rows
 #' @param fit A `gp_deriv` fit.
@@ -33,10 +33,18 @@ default_rows <- function(fit, observed) {
   rows$n <- length(rows$series)
   if (observed) {
     rows$errors <- padded(gather_rows(fit, series_se))
+    for (role in row_terms(fit)) {
+      rows[[role]] <- padded(gather_rows(fit, function(one) one$data[[role]]))
+    }
     rows$adjust <- function(series, at) series$data$adjust
   }
   rows
 }
+
+#' The names of the further terms that an observation of a fit has
+#' @inheritParams read_newdata
+#' @noRd
+row_terms <- function(fit) intersect(c("x_se", "offset", "trials"), names(fit))
 
 #' The known error of each row of a series, zero if none was given
 #' @param series List, an element of a fit's `series`.
@@ -95,8 +103,8 @@ check_new_rows <- function(bad, values, label, rule) {
   check_rows(bad, values, label, paste(rule, "in `newdata`"))
 }
 
-#' Add to rows the `se` and `adjust` terms of new observations. A row that lacks
-#' one of them gets an error of NA.
+#' Add to rows the terms of new observations. A row that lacks one of them gets
+#' an error of NA.
 #' @inheritParams read_newdata
 #' @param rows List, the rows so far.
 #' @param times Integer(1), how many times they repeat `newdata`.
@@ -106,7 +114,19 @@ observed_rows <- function(fit, newdata, rows, times) {
   se <- if (is.null(fit$se)) numeric(rows$n) else column(fit$se, "se")
   check_new_rows(se < 0, se, "se", "zero or more")
   columns <- lapply(fit$adjust$variables, column, "adjust")
-  known <- do.call(stats::complete.cases, c(list(se), unname(columns)))
+  if (length(absent_variables(fit$trials, newdata)) > 0L) {
+    abort("`newdata` must have the column `trials`, for the new proportions.")
+  }
+  further <- row_terms(fit)
+  rows[further] <- Map(column, fit[further], further)
+  check_new_rows(rows$x_se < 0, rows$x_se, "x_se", "zero or more")
+  trials <- trials_of(rows)
+  check_new_rows(
+    trials < 1 | !is_whole(trials), trials, "trials", "a count of one or more"
+  )
+  known <- do.call(
+    stats::complete.cases, unname(c(list(se), columns, rows[further]))
+  )
   rows$errors <- replace(se, !known, NA)
   rows$adjust <- function(series, at) {
     if (length(columns) > 0L) {
@@ -116,7 +136,7 @@ observed_rows <- function(fit, newdata, rows, times) {
   rows
 }
 
-#' An `se` or `adjust` term on new rows, as a plain column
+#' A term of an observation on new rows, as a plain column
 #' @inheritParams new_term_values
 #' @inheritParams observed_rows
 #' @param n Integer(1), the number of rows, repeats included.
@@ -127,6 +147,22 @@ new_column <- function(term, role, newdata, n, times) {
   values <- plain_column(values, term, role, n / times)
   check_new_rows(is.infinite(values), values, term$label, "finite")
   repeat_rows(values, times)
+}
+
+#' The mean of y at new rows, with the `adjust` terms and offset that `newdata`
+#' supplies
+#' @inheritParams observed_rows
+#' @param curve Numeric vector, f at the rows.
+#' @noRd
+supplied_mean <- function(fit, newdata, rows, curve) {
+  mean <- curve + supplied_effect(fit, newdata, rows)
+  newdata <- newdata_columns(fit, newdata)
+  if (!is.null(fit$offset) && rows$n > 0L &&
+        length(absent_variables(fit$offset, newdata)) == 0L) {
+    times <- rows$n / NROW(newdata_x(fit, newdata))
+    mean <- mean + new_column(fit$offset, "offset", newdata, rows$n, times)
+  }
+  if (nzchar(fit$model$likelihood)) inverse_link(fit)(mean) else mean
 }
 
 #' What the `adjust` variables that `newdata` supplies add to each of its rows.

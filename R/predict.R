@@ -63,7 +63,7 @@
 #' @export
 predict.gp_deriv <- function(object, newdata = NULL, deriv = 0,
                              interval = "pointwise", level = 0.95, over = NULL,
-                             ...) {
+                             type = "link", ...) {
   check_no_dots(...)
   fit <- unclass(check_fit(object))
   orders <- check_deriv(fit, deriv)
@@ -80,12 +80,37 @@ predict.gp_deriv <- function(object, newdata = NULL, deriv = 0,
   if (!is.null(over) && !interval %in% whole_curve) {
     abort("`over` needs `interval = \"simultaneous\"` or `\"uniform\"`.")
   }
+  check_scale(fit, type, interval)
+  if (type == "response") {
+    fit <- on_response_scale(fit)
+  }
   over <- read_over(fit, over)
   rows <- read_newdata(fit, newdata, observed = interval == "prediction")
   predict_rows(fit, rows, orders, interval, level, over)
 }
 
 whole_curve <- c("simultaneous", "uniform")
+
+#' Refuse an interval that has no meaning on a scale
+#' @inheritParams predict_rows
+#' @param type Any object, to be checked.
+#' @noRd
+check_scale <- function(fit, type, interval) {
+  check_choice(type, c("link", "response"), "type")
+  has_family <- nzchar(fit$model$likelihood)
+  if (type == "link" && interval == "prediction" && has_family) {
+    abort(
+      "`interval = \"prediction\"` is for a new value of ", quoted(fit$outcome),
+      ", which is not on the scale of the link. Add `type = \"response\"`."
+    )
+  }
+  if (type == "response" && interval == "uniform" && has_link(fit)) {
+    abort(
+      "`interval = \"uniform\"` has a fixed width only on the scale of the ",
+      "link. Use \"simultaneous\" with `type = \"response\"`."
+    )
+  }
+}
 
 #' predict() on checked arguments
 #' @param fit A `gp_deriv` fit.
@@ -125,11 +150,20 @@ predict_rows <- function(fit, rows, orders, interval, level, over = NULL) {
 #' @noRd
 predict_series <- function(fit, series, rows, at, orders, interval, level,
                            over) {
-  adjust <- if (interval == "prediction") rows$adjust(series, at)
-  values <- cpp_marginals(
-    series$posterior, new_query(take_rows(rows$x, at), orders, adjust),
-    if (interval == "none") NA_real_ else level, rows$errors[at],
-    fit$control$threads
+  if (interval == "prediction") {
+    return(predict_observed(fit, series, rows, at, orders, level))
+  }
+  on_scale <- if (is.null(fit$on_response)) link_series else response_series
+  on_scale(fit, series, take_rows(rows$x, at), orders, interval, level, over)
+}
+
+#' predict_series() for f itself
+#' @inheritParams predict_series
+#' @param x Numeric x.
+#' @noRd
+link_series <- function(fit, series, x, orders, interval, level, over) {
+  values <- series_marginals(
+    fit, series, x, orders, if (interval == "none") NA_real_ else level
   )
   if (interval == "prediction") {
     values <- allow_for_outliers(values, series, level)

@@ -16,10 +16,10 @@ split_rows <- function(index, count) {
 #' @param fit The fit so far.
 #' @noRd
 new_series <- function(frame, fit) {
-  check_frame(frame)
+  check_frame(frame, fit)
   series <- list(status = "ok", data = frame_data(frame))
   if (fit$control$check_codes) {
-    check_codes(series$data, fit$response, frame$rows)
+    check_codes(series$data, fit$model, names(frame$columns)[1L], frame$rows)
   }
   if (!is.null(fit$adjust)) {
     columns <- frame$columns[frame$roles == "adjust"]
@@ -34,7 +34,8 @@ new_series <- function(frame, fit) {
     check_collinear(series$data, powers, names(cyclic))
   }
   y <- series$data$y
-  if (y[1L] == y[length(y)] && min(y) == max(y)) {
+  alike <- is.null(series$data$offset) && is.null(series$data$trials)
+  if (alike && y[1L] == y[length(y)] && min(y) == max(y)) {
     series$status <- "constant"
   }
   series
@@ -74,10 +75,16 @@ check_size <- function(data, fit) {
 #' @inheritParams new_series
 #' @noRd
 frame_data <- function(frame) {
-  list(
+  y <- frame$columns[[1L]]
+  data <- list(
     x = bind_inputs(frame$columns[frame$roles == "x"]),
-    y = frame$columns[[1L]], se = frame_column(frame, "se"), adjust = NULL
+    y = if (is.matrix(y)) y[, 1L] else y, se = frame_column(frame, "se"),
+    adjust = NULL
   )
+  data$x_se <- frame_column(frame, "x_se")
+  data$offset <- frame_column(frame, "offset")
+  data$trials <- if (is.matrix(y)) round(rowSums(y))
+  data
 }
 
 #' A series for each group; one that fails its checks says so in its status
@@ -119,6 +126,10 @@ fit_series <- function(fit) {
   results <- fit_datasets(datasets, fit$model, fit$control$threads)
   for (i in seq_along(sound)) {
     if (!is.character(results[[i]])) {
+      if (nzchar(fit$model$likelihood)) {
+        # It is that of the pseudo-data, and no density of y.
+        results[[i]]$candidates$logLik[] <- NA_real_
+      }
       series[[sound[i]]]$posterior <- results[[i]]
     } else if (is.null(fit$group)) {
       abort(results[[i]])

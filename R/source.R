@@ -4,10 +4,11 @@
 #' @param formula,data gp_deriv()'s arguments, to be checked.
 #' @param expr The expression that gave `formula`.
 #' @param env Environment, the caller's.
-#' @return A list: `formula`, its `parts` and `env`, `data`, `log_base`, and for
-#'   a `ts` its `season` and the `word` for its unit of time.
+#' @param likelihood Character(1), from read_family().
+#' @return A list: `formula`, its `parts` and `env`, `data`, `likelihood`,
+#'   `log_base`, and for a `ts` its `season` and the `word` for its unit of time.
 #' @noRd
-read_source <- function(formula, expr, data, env) {
+read_source <- function(formula, expr, data, env, likelihood) {
   source <- if (inherits(formula, c("ts", "zoo"))) {
     ts_model(formula, expr, data, env)
   } else {
@@ -18,6 +19,18 @@ read_source <- function(formula, expr, data, env) {
     abort("`data` must be a data frame or a list, not ", found(data), ".")
   }
   source$env <- formula_env(source$formula, env)
+  source$likelihood <- likelihood
+  if (nzchar(likelihood)) {
+    source$log_base <- if (family_of(source)$link == "log") exp(1) else NA_real_
+    return(source)
+  }
+  if (length(source$parts$offset) > 0L) {
+    abort(
+      "`formula` cannot use `offset()` without a `family` that has a link, ",
+      "such as poisson(). Otherwise, subtract it from the response."
+    )
+  }
+  warn_shifted_log(source)
   if (is.null(source$log_base)) {
     source$log_base <- log_base(source$parts$response, data, source$env)
   }
@@ -26,26 +39,30 @@ read_source <- function(formula, expr, data, env) {
 
 #' The frame of a model, cut to `subset`, with its `group`
 #' @param source List, from read_source().
-#' @param se,subset The expressions given for those arguments.
+#' @param errors Named list, the expressions given for `se` and `x_se`.
+#' @param subset The expression given for that argument.
 #' @param adjust NULL or a list, from read_adjust().
 #' @noRd
-model_frame <- function(source, se, adjust, subset) {
+model_frame <- function(source, errors, adjust, subset) {
   parts <- source$parts
+  errors <- lapply(errors, function(expr) {
+    if (!is_absent(expr, source)) list(expr)
+  })
   terms <- list(
     y = list(parts$response), x = parts$inputs, group = parts$groups,
-    se = if (!is_absent(se, source)) list(se),
+    se = errors$se, x_se = errors$x_se, offset = parts$offset,
     adjust = as.list(attr(adjust$terms, "variables"))[-1L]
   )
   roles <- rep.int(names(terms), lengths(terms))
   terms <- unlist(terms, recursive = FALSE, use.names = FALSE)
   names(terms) <- roles
   envs <- list(main = source$env, adjust = adjust$env)
-  frame <- read_frame(terms, source$data, envs, source$word)
+  frame <- read_frame(terms, source$data, envs, source$word, has_trials(source))
   keep <- if (!is_absent(subset, source)) {
     evaluate_term(subset, source$data, source$env)
   }
   if (!is.null(keep)) {
-    keep <- subset_rows(keep, length(frame$columns[[1L]]), source$data)
+    keep <- subset_rows(keep, NROW(frame$columns[[1L]]), source$data)
   }
   if (length(parts$groups) > 0L) {
     frame$group <- new_group(frame, keep)

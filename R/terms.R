@@ -203,7 +203,7 @@ new_term_values <- function(term, newdata, role) {
 #' @inheritParams new_term_values
 #' @noRd
 absent_variables <- function(term, newdata) {
-  if (!term$label %in% names(newdata)) {
+  if (!any(term$label %in% names(newdata))) {
     setdiff(all.vars(term$expr), names(newdata))
   }
 }

@@ -169,7 +169,7 @@ matching_rows <- function(fit, data, n) {
 augment_new <- function(fit, newdata, order, level) {
   rows <- read_newdata(fit, newdata)
   curve <- predict_rows(fit, rows, check_deriv(fit, 0L), "none", level)
-  fitted <- curve$estimate + supplied_effect(fit, newdata, rows)
+  fitted <- supplied_mean(fit, newdata, rows, curve$estimate)
   if (!is.data.frame(newdata) || nrow(newdata) != rows$n) {
     # A bare vector, or rows that were repeated for each group.
     labels <- seq_len(length(fit$inputs) + length(group_keys(fit$group)))
