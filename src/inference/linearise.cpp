@@ -5,6 +5,7 @@
 
 #include "data/working.h"
 #include "posterior/assembly.h"
+#include "support/algebra.h"
 #include "support/workers.h"
 
 namespace gpderiv {
@@ -17,6 +18,7 @@ constexpr int kMostSearches = 8;
 constexpr int kMostSweeps = 30;
 // Sites that are all renewed at once overshoot, unless they go only part way.
 constexpr double kDamping = 0.8;
+constexpr Index kPerTask = 4096;
 
 // In the natural parameters.
 Normal move_towards(const Normal& from, const Normal& to) {
@@ -59,8 +61,7 @@ Lineariser::Lineariser(Task& task) : task_(task) {
   const double largest = y_.cwiseAbs().maxCoeff();
   const double scatter = std::sqrt(measure(sorted.series).scatter.front());
   likelihood_ = Likelihoods::make(task.model.likelihood,
-                                  {static_cast<double>(rows.count),
-                                   std::min(scatter, largest / 4), largest});
+                                  {std::min(scatter, largest / 4), largest});
   task.relief.setZero(rows.count);
   for (Index i = 0; i < rows.count; ++i)
     sites_.push_back(likelihood_->start(datum(i)));
@@ -90,15 +91,49 @@ void Lineariser::write_sites(PseudoData& pseudo) const {
   if (pseudo.known.isZero(0)) pseudo.known = Vector();
 }
 
+// The coefficients' flat prior is improper where a term meets no events, as
+// with a weekday of zeros. Jeffreys' prior mends that by adding half its
+// leverage to each point's events (Firth 1993). It fades here with the variance
+// of the regression, so that it acts only where less than an event informs it.
+Vector Lineariser::paddings(const Trial& trial, const Series& rows) const {
+  const Index p = rows.columns() - 1;
+  Vector result = Vector::Zero(rows.size());
+  if (p == 0) return result;
+  const auto weighted = [&](Index first) {
+    Matrix design =
+        rows.design(first, std::min(kPerTask, rows.size() - first)).leftCols(p);
+    for (Index k = 0; k < design.rows(); ++k)
+      design.row(k) /= std::sqrt(sites_[trial.row_of(first + k)].variance);
+    return design;
+  };
+  Matrix gram = Matrix::Zero(p, p);
+  for (Index first = 0; first < rows.size(); first += kPerTask) {
+    const Matrix columns = weighted(first).transpose();
+    gram += outer(columns, columns);
+  }
+  if (!factorise(gram)) return result;
+  const Matrix root = inverse_root(gram);
+  for (Index first = 0; first < rows.size(); first += kPerTask) {
+    const Vector leverage =
+        times(weighted(first), root).rowwise().squaredNorm();
+    for (Index k = 0; k < leverage.size(); ++k) {
+      const double variance =
+          leverage[k] * sites_[trial.row_of(first + k)].variance;
+      result[first + k] = leverage[k] / 2 * std::min(variance, 1.0);
+    }
+  }
+  return result;
+}
+
 // Leaving a point out gives its cavity, once its site's own variance is taken
 // off.
 void Lineariser::match_sites(const Trial& trial, const Series& rows,
                              const LeftOut& left_out, const Hyper& hyper) {
   // On a link's scale, this is as good as no knowledge.
-  constexpr double kVaguest = 50;
+  constexpr double kVaguest = 400;
   const double unit = rows.standard.unit;
   const double least = 1e-10 + square(unit) * hyper.noise.white;
-  constexpr Index kPerTask = 4096;
+  const Vector padding = paddings(trial, rows);
   for_each_task(
       (rows.size() + kPerTask - 1) / kPerTask, true, [&](std::size_t task) {
         const Index first = static_cast<Index>(task) * kPerTask;
@@ -112,7 +147,8 @@ void Lineariser::match_sites(const Trial& trial, const Series& rows,
           if (!(cavity.variance < kVaguest))
             cavity = {std::isfinite(cavity.mean) ? cavity.mean : sites_[i].mean,
                       kVaguest};
-          const Site site = likelihood_->match(datum(i), cavity);
+          const Site site =
+              likelihood_->match({y_[i], trials_[i], padding[point]}, cavity);
           if (!std::isfinite(site.pseudo.mean + site.pseudo.variance +
                              site.relief))
             continue;

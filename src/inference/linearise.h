@@ -23,6 +23,7 @@ class Lineariser {
   }
   void write_sites(PseudoData& pseudo) const;
   PseudoData renew(const Trial& trial);
+  Vector paddings(const Trial& trial, const Series& rows) const;
   void match_sites(const Trial& trial, const Series& rows,
                    const LeftOut& left_out, const Hyper& hyper);
   void propagate(const Trial& trial, PseudoData& pseudo);

@@ -4,23 +4,18 @@
 #include <cmath>
 
 #include "model/likelihoods/likelihood.h"
-#include "support/algebra.h"
 
 namespace gpderiv {
 namespace {
 
-// Gauss-Hermite, by Golub and Welsch; the vectors' first row holds the roots of
-// the weights.
-const Spectrum& hermite() {
-  constexpr Index kNodes = 14;
-  static const Spectrum rule =
-      spectrum(Matrix::NullaryExpr(kNodes, kNodes, [](Index i, Index j) {
-        return std::abs(i - j) == 1
-                   ? std::sqrt(static_cast<double>(std::max(i, j)))
-                   : 0;
-      }));
-  return rule;
-}
+// A site says at least this little, so that its cavity can be found by
+// subtraction.
+constexpr double kVaguestSite = 1e10;
+// An event where almost none is expected has a site at a distance of one over
+// the mean. Holding it this near adds at most 1% to an event's information.
+constexpr double kFurthestSite = 100;
+// Where eta has this precision, Laplace's site is the same to a part in 1,000.
+constexpr double kLaplacePrecision = 1000;
 
 }  // namespace
 
@@ -31,9 +26,8 @@ Normal ExponentialFamily::start(const Datum& datum) const {
 }
 
 Site ExponentialFamily::match(const Datum& given, const Normal& eta) const {
-  // Half an event, shared among the rows, is Jeffreys' prior on the level. It
-  // keeps the posterior proper when there are no events at all.
-  const Datum datum = padded(given, 0.5 / response().rows);
+  // The least padding gives a row of no events a mode of its own.
+  const Datum datum = padded(given, std::max(given.padding, 1e-12));
   const auto log_density = [&](double at) {
     return datum.y * at - datum.trials * cumulant(at).value;
   };
@@ -57,30 +51,43 @@ Site ExponentialFamily::match(const Datum& given, const Normal& eta) const {
     const double next = mode + slope / precision;
     mode = next > low && next < high ? next : (low + high) / 2;
   }
-  double log_mass = log_product(mode) - std::log(precision * eta.variance) / 2;
-  Normal site{
-      mode + (datum.y - datum.trials * b.slope) / (datum.trials * b.bend),
-      1 / (datum.trials * b.bend)};
-  // Where eta is this well known, Laplace's site is the same to a part in
-  // 1,000.
-  if (precision < 1000) {
-    const double sd = 1 / std::sqrt(precision);
-    const double top = log_product(mode);
-    Eigen::Vector3d sums = Eigen::Vector3d::Zero();
-    for (Index k = 0; k < hermite().values.size(); ++k) {
-      const double t = hermite().values[k];
-      sums += square(hermite().vectors(0, k)) *
-              std::exp(log_product(mode + sd * t) - top + t * t / 2) *
-              Eigen::Vector3d(1, t, t * t);
+  const double top = log_product(mode);
+  double log_mass = top - std::log(precision * eta.variance) / 2;
+  // Under the product: the means of eta and b', and the slope of b' on eta,
+  // which by Stein's lemma is the site's precision for each trial.
+  double mean = mode;
+  double expected = b.slope;
+  double bend = b.bend;
+  if (precision < kLaplacePrecision) {
+    // The trapezium rule follows a product of any skew. Its error is below 1e-7
+    // for steps within both the product's width and that of b's bend.
+    const double step = std::min(0.9 / std::sqrt(precision), 0.6);
+    constexpr double kNegligible = -16;
+    double mass = 1;
+    Eigen::Vector4d sums = Eigen::Vector4d::Zero();
+    for (const double side : {-step, step}) {
+      for (double t = side;; t += side) {
+        const Cumulant at = cumulant(mode + t);
+        const double drop = datum.y * t - datum.trials * (at.value - b.value) -
+                            t * (t / 2 + mode - eta.mean) / eta.variance;
+        if (!(drop > kNegligible)) break;
+        const double rise = at.slope - b.slope;
+        const double height = std::exp(drop);
+        mass += height;
+        sums += height * Eigen::Vector4d(t, t * t, rise, t * rise);
+      }
     }
-    const double shift = sums[1] / sums[0];
-    const double variance = (sums[2] / sums[0] - square(shift)) / precision;
-    site.variance =
-        1 / std::max(1 / variance - 1 / eta.variance, 1e-3 / site.variance);
-    site.mean = eta.mean + (mode + sd * shift - eta.mean) *
-                               (1 + site.variance / eta.variance);
-    log_mass += std::log(sums[0]);
+    log_mass += std::log(mass * step) + (std::log(precision) - kLogTwoPi) / 2;
+    sums /= mass;
+    mean += sums[0];
+    expected += sums[2];
+    bend = (sums[3] - sums[0] * sums[2]) / (sums[1] - square(sums[0]));
   }
+  const double pull = datum.y - datum.trials * expected;
+  const double variance =
+      1 / std::max({datum.trials * bend, std::abs(pull) / kFurthestSite,
+                    1 / kVaguestSite});
+  const Normal site{mean + pull * variance, variance};
   const double surprise = 2 * (log_density(own) - log_mass) -
                           std::log1p(eta.variance / site.variance);
   return {site, square(site.mean - eta.mean) / (site.variance + eta.variance) -

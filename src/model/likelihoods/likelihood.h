@@ -13,6 +13,7 @@ namespace gpderiv {
 struct Datum {
   double y;
   double trials;
+  double padding = 0;  // Events of each outcome that the prior adds.
 };
 
 struct Normal {
@@ -29,7 +30,6 @@ struct Site {
 
 // What a likelihood may know of the rows as a whole.
 struct Response {
-  double rows;
   double scatter;  // The sd of y about its neighbours.
   double largest;
 };
