@@ -41,6 +41,34 @@
 #' A cycle that the sampling aliases exactly looks like a slower one, and no
 #' band can show that.
 #'
+#' # Counts, proportions and log links
+#'
+#' With a `family`, `f` is on the scale of its link, and so are the rates and
+#' every summary. Under a log link the rate is relative growth, for
+#' [doubling_time()] and [percent_change()]. `predict(type = "response")` and
+#' `plot(type = "response")` give the scale of y.
+#'
+#' | `family` | Response | `f` | Where `noise` acts |
+#' |---|---|---|---|
+#' | `poisson()` | Counts | log mean | On the link |
+#' | `binomial()` | `cbind(successes, failures)` | log odds | On the link |
+#' | `binomial()` | 0 or 1, logical, or a factor | log odds | None by default |
+#' | `gaussian("log")` | Readings of any sign | log mean | On y |
+#'
+#' A factor has two levels, of which the first is failure. `offset()` terms in
+#' the formula add to the link and stay out of `f`, so with
+#' `offset(log(population))`, `f` is the log of a rate per head.
+#'
+#' For counts, the noise is overdispersion, which may be correlated in time, and
+#' `noise = "none"` leaves pure Poisson or binomial variation. As in a mixed
+#' model, `f` describes a row whose noise is zero: the mean count is
+#' `exp(sigma2 / 2)` times `exp(f)`. Counts take no `se`. `gaussian("log")`
+#' takes `se` on the scale of y, and no `lambda`, `sigma2` or `prior`.
+#'
+#' Zeros are data. Where there is nothing else, they bound the curve from above
+#' only: read the upper limit, as the estimate and the lower limit come from the
+#' prior.
+#'
 #' # Groups
 #'
 #' `y ~ x | group` fits each group as if it were alone. Each has a status, which
@@ -63,24 +91,52 @@
 #' priors and the limits of each solver.
 #'
 #' @param formula A formula: `y ~ x`, `y ~ x | group` or `y ~ x | a + b` for a
-#'   fit to each group, or `z ~ x1 + x2` for a surface. A `ts`, `zoo` or `xts`
-#'   series may stand for formula and data.
+#'   fit to each group, or `z ~ x1 + x2` for a surface. With a `family` it may
+#'   have `offset()` terms. A `ts`, `zoo` or `xts` series may stand for formula
+#'   and data.
 #' @param data A data frame or list. Variables that it lacks are looked up where
 #'   the formula was written.
 #' @param ... Must be empty, so that every later argument is named in full.
+#' @param family As in [glm()], a family, its function or its name:
+#'   `gaussian()`, `gaussian("log")`, `poisson()` or `binomial()`.
 #' @param kernel A [kernel][kernels] or a list of candidates. `NULL` is a set of
 #'   kernels that all have at least two derivatives.
 #' @param trend The polynomial mean, which has a flat prior and is part of `f`:
 #'   `"linear"`, `"constant"`, `"quadratic"` or `"none"`.
-#' @param noise `"white"` is independent noise. `"ar1"` adds a continuous-time
-#'   AR(1) process to it, and `"longmemory"` a sum of them that follows a power
-#'   law. `"auto"` weighs those three, and is `"white"` for a surface. `"none"`
-#'   interpolates.
+#' @param noise A string. `"auto"` weighs all the models below that suit the
+#'   call, and is `"white"` for a surface. `"none"` interpolates, except counts.
+#'   `"white"` is independent noise, to which the others add:
+#'   * `"ar1"`: a continuous-time AR(1) process.
+#'   * `"longmemory"`: a sum of those that follows a power law.
+#'   * `"wandering"`: a drift like a random walk.
+#'   * `"smooth"`: a smooth process with a short memory, as from a filtered
+#'     sensor.
+#'   * `"oscillating"`: a cycle that loses its phase.
+#'   * `"se_ar1"`: no variance, but AR(1) correlation between the errors that
+#'     `se` describes.
 #' @param se The known one-sigma error of each row, or one for all, looked up in
 #'   `data`. Its square adds to the variance of the estimated noise.
+#' @param x_se The known one-sigma error of each x, or one for all, looked up in
+#'   `data`: numbers in the unit of x (days for dates, seconds for date-times),
+#'   or a duration. The errors are taken to be independent, and small beside the
+#'   curve's features: each adds `(f'(x) * x_se)^2` to its row's variance.
 #' @param adjust A one-sided formula of terms that are fitted jointly and left
 #'   out of `f`: [harmonics()], covariates, factors, and steps such as
 #'   `I(year > 1989)`. `~ 0` turns off the season of a `ts`.
+#' @param cutoff `NULL`, or a period: a number in the unit of x, or for times a
+#'   duration or a word as in [harmonics()]. Variation much slower than it is
+#'   the curve, and much faster is noise, so `noise = "auto"` then leaves out
+#'   `"longmemory"` and `"wandering"`. `NULL` lets the data decide.
+#' @param adapt A character vector, the departures from the plain model that are
+#'   weighed: `"smoothness"` that varies along x, `"outliers"`, a `"variance"`
+#'   of the noise that varies along x, and `"steps"`. `TRUE` is all and `FALSE`
+#'   none; a surface takes only `"outliers"`. `NULL` is all, unless the method
+#'   is `"eb"`, the fit interpolates, or the call fixes, bounds or gives a prior
+#'   for a parameter. [gp_events()] lists the outliers and steps.
+#' @param breaks `NULL`, or values of x, in its class, where `f` and its
+#'   derivatives may jump. The jumps are part of `f`, unlike a step in `adjust`.
+#'   `breaks` and `cutoff` need one predictor, and Matern or squared-exponential
+#'   kernels.
 #' @param method `"bayes"` averages over candidates and hyperparameters. `"eb"`
 #'   (empirical Bayes) plugs in the best.
 #' @param select How `"eb"` picks among candidates: by `"evidence"`, the
@@ -112,6 +168,10 @@
 #' # A fit to each tree, with rates per year from ages in days
 #' trees <- gp_deriv(circumference ~ age | Tree, Orange, per = 365.25)
 #' predict(trees, 700, deriv = 1)
+#'
+#' # Counts: the percentage change each year in great discoveries
+#' inventions <- gp_deriv(discoveries, family = poisson)
+#' percent_change(predict(inventions, c(1870, 1940), deriv = 1))
 #' @export
 gp_deriv <- function(formula, data = NULL, ..., family = "gaussian",
                      kernel = NULL, trend = "linear", noise = "auto",

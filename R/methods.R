@@ -4,6 +4,14 @@
 #' the rows of the data in their order. Under `na.action = na.exclude` dropped
 #' rows come back as `NA`, as do the rows of a group that failed.
 #'
+#' With a `family`, fitted values and response residuals are on the scale of y
+#' and include the offset. For `binomial()` they are proportions, while
+#' `simulate()` gives numbers of successes. The other residuals are those of the
+#' Gaussian pseudo-data that stand for the rows on the scale of the link, which
+#' for small counts are skewed. `sigma()` is the overdispersion on that scale,
+#' or for `gaussian("log")` the noise in y. `logLik()`, `AIC()` and `BIC()` are
+#' refused.
+#'
 #' @param object,x,formula A fit from [gp_deriv()].
 #' @param type `"response"` is y minus its fitted value. `"loo"` is y minus its
 #'   prediction from all other rows. `"whitened"` is the standardised error of
@@ -29,8 +37,9 @@
 #'     likelihoods cannot be compared.
 #'   * `sigma()`: the leading candidate's noise sd, without `se`; with groups,
 #'     one for each.
-#'   * `model.frame()`: the response, predictors, groups and `(se)` of the rows
-#'     used. A fit does not keep the variables of `adjust`.
+#'   * `model.frame()`: the response, predictors and groups of the rows used,
+#'     with any `(se)`, `(x_se)`, `(offset)` and `(trials)`. A fit does not
+#'     keep the variables of `adjust`.
 #'   * `nobs()`: the number of rows used.
 #'   * `formula()`: the formula.
 #'   * `update()`: a new fit.

@@ -3,7 +3,8 @@
 #' Describes `f`: the curve with its trend, with harmonics at zero, numeric
 #' `adjust` terms at their means and factors at their reference level. So
 #' `newdata` needs only x, except for a prediction interval, which is for a new
-#' observation and needs the `adjust` variables and `se` as well.
+#' observation and needs the variables of `adjust`, `se`, `x_se` and `offset()`
+#' as well, and for a response of successes and failures a column `trials`.
 #'
 #' A prediction interval follows the noise where its size varies along x. If the
 #' fit found outliers (see [gp_events()]), a new row is one with the same
@@ -17,6 +18,12 @@
 #' the fit's resolution, up to 20,000 steps (1,000 on the Cholesky solver, and
 #' about 1,000 points for a surface). If the curve has more detail than that,
 #' narrow `over`.
+#'
+#' With `type = "response"`, `estimate` is the estimated curve taken through the
+#' inverse link, or a derivative of that, and `std.error` is half the width of
+#' the central 68% interval. The limits of derivatives come from fixed draws.
+#' The offset is left out, except from a prediction interval, whose limits are
+#' counts for `poisson()` and proportions for `binomial()`.
 #'
 #' Results repeat exactly and do not use R's random numbers.
 #'
@@ -34,12 +41,16 @@
 #'     group. Its width follows `std.error`.
 #'   * `"uniform"`: the same with a fixed width, as in Liu and Li (2022), and
 #'     like theirs judged at the grid's points only.
-#'   * `"prediction"`: holds a new observation. Only for `deriv = 0`.
+#'   * `"prediction"`: holds a new observation. Only for `deriv = 0`, and with
+#'     a `family`, for `type = "response"`.
 #'   * `"none"`: the quickest; the interval and `p.positive` are `NA`.
 #' @param level A number between 0 and 1.
 #' @param over Two values of x between which a simultaneous or uniform band
 #'   holds, whatever `newdata` is. `NULL` is the range of each group's data. For
 #'   a surface, a named list with a range for each input.
+#' @param type `"link"` describes `f`. `"response"` describes y, for a fit with
+#'   a `family` or of `log(y)`; it has no uniform band. For other fits the two
+#'   are the same.
 #' @param ... Must be empty.
 #' @return A data frame with the rows of `newdata` for each order in turn:
 #'   * The predictor and the group, in their own names and classes. A name that
@@ -56,6 +67,11 @@
 #' fit <- gp_deriv(LakeHuron)
 #' predict(fit, c(1900, 1950), deriv = 0:1)
 #' predict(fit, c(1900, 1950), deriv = 1, interval = "simultaneous")
+#'
+#' # Counts, on their own scale
+#' counts <- gp_deriv(discoveries, family = poisson)
+#' predict(counts, 1900, deriv = 0:1, type = "response")
+#' predict(counts, 1900, interval = "prediction", type = "response")
 #'
 #' # The slope of a surface along one input
 #' surface <- gp_deriv(Volume ~ Girth + Height, trees)

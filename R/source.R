@@ -6,7 +6,8 @@
 #' @param env Environment, the caller's.
 #' @param likelihood Character(1), from read_family().
 #' @return A list: `formula`, its `parts` and `env`, `data`, `likelihood`,
-#'   `log_base`, and for a `ts` its `season` and the `word` for its unit of time.
+#'   `log_base`, and for a `ts` its `season` and the `word` for its unit of
+#'   time.
 #' @noRd
 read_source <- function(formula, expr, data, env, likelihood) {
   source <- if (inherits(formula, c("ts", "zoo"))) {

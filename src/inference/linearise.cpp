@@ -19,6 +19,8 @@ constexpr int kMostSweeps = 30;
 // Sites that are all renewed at once overshoot, unless they go only part way.
 constexpr double kDamping = 0.8;
 constexpr Index kPerTask = 4096;
+// On a link's scale, this variance is as good as no knowledge.
+constexpr double kVaguest = 400;
 
 // In the natural parameters.
 Normal move_towards(const Normal& from, const Normal& to) {
@@ -39,6 +41,37 @@ double movement(const Smoothed& from, const Smoothed& to) {
 
 // A few hundred of the rows, by which to judge movement.
 Series some_of(const Series& rows) { return thin(rows, 200); }
+
+// The coefficients' flat prior is improper where a term meets no events, as
+// with a weekday of zeros. Jeffreys' prior mends that by adding half its
+// leverage to each point's events (Firth 1993). It fades here with the variance
+// of the regression, so that it acts only where less than an event informs it.
+Vector paddings(const Series& rows, const Vector& variances) {
+  const Index p = rows.columns() - 1;
+  Vector result = Vector::Zero(rows.size());
+  if (p == 0) return result;
+  const auto weighted = [&](Index first) -> Matrix {
+    const Index count = std::min(kPerTask, rows.size() - first);
+    return rows.design(first, count).leftCols(p).array().colwise() /
+           variances.segment(first, count).array().sqrt();
+  };
+  Matrix gram = Matrix::Zero(p, p);
+  for (Index first = 0; first < rows.size(); first += kPerTask) {
+    const Matrix columns = weighted(first).transpose();
+    gram += outer(columns, columns);
+  }
+  if (!factorise(gram)) return result;
+  const Matrix root = inverse_root(gram);
+  for (Index first = 0; first < rows.size(); first += kPerTask) {
+    const Vector leverage =
+        times(weighted(first), root).rowwise().squaredNorm();
+    for (Index k = 0; k < leverage.size(); ++k) {
+      result[first + k] =
+          leverage[k] / 2 * std::min(leverage[k] * variances[first + k], 1.0);
+    }
+  }
+  return result;
+}
 
 }  // namespace
 
@@ -61,7 +94,7 @@ Lineariser::Lineariser(Task& task) : task_(task) {
   const double largest = y_.cwiseAbs().maxCoeff();
   const double scatter = std::sqrt(measure(sorted.series).scatter.front());
   likelihood_ = Likelihoods::make(task.model.likelihood,
-                                  {std::min(scatter, largest / 4), largest});
+                                  {std::min(scatter, largest / 8), largest});
   task.relief.setZero(rows.count);
   for (Index i = 0; i < rows.count; ++i)
     sites_.push_back(likelihood_->start(datum(i)));
@@ -91,49 +124,16 @@ void Lineariser::write_sites(PseudoData& pseudo) const {
   if (pseudo.known.isZero(0)) pseudo.known = Vector();
 }
 
-// The coefficients' flat prior is improper where a term meets no events, as
-// with a weekday of zeros. Jeffreys' prior mends that by adding half its
-// leverage to each point's events (Firth 1993). It fades here with the variance
-// of the regression, so that it acts only where less than an event informs it.
-Vector Lineariser::paddings(const Trial& trial, const Series& rows) const {
-  const Index p = rows.columns() - 1;
-  Vector result = Vector::Zero(rows.size());
-  if (p == 0) return result;
-  const auto weighted = [&](Index first) {
-    Matrix design =
-        rows.design(first, std::min(kPerTask, rows.size() - first)).leftCols(p);
-    for (Index k = 0; k < design.rows(); ++k)
-      design.row(k) /= std::sqrt(sites_[trial.row_of(first + k)].variance);
-    return design;
-  };
-  Matrix gram = Matrix::Zero(p, p);
-  for (Index first = 0; first < rows.size(); first += kPerTask) {
-    const Matrix columns = weighted(first).transpose();
-    gram += outer(columns, columns);
-  }
-  if (!factorise(gram)) return result;
-  const Matrix root = inverse_root(gram);
-  for (Index first = 0; first < rows.size(); first += kPerTask) {
-    const Vector leverage =
-        times(weighted(first), root).rowwise().squaredNorm();
-    for (Index k = 0; k < leverage.size(); ++k) {
-      const double variance =
-          leverage[k] * sites_[trial.row_of(first + k)].variance;
-      result[first + k] = leverage[k] / 2 * std::min(variance, 1.0);
-    }
-  }
-  return result;
-}
-
 // Leaving a point out gives its cavity, once its site's own variance is taken
 // off.
 void Lineariser::match_sites(const Trial& trial, const Series& rows,
                              const LeftOut& left_out, const Hyper& hyper) {
-  // On a link's scale, this is as good as no knowledge.
-  constexpr double kVaguest = 400;
   const double unit = rows.standard.unit;
   const double least = 1e-10 + square(unit) * hyper.noise.white;
-  const Vector padding = paddings(trial, rows);
+  const Vector padding =
+      paddings(rows, Vector::NullaryExpr(rows.size(), [&](Index point) {
+                 return sites_[trial.row_of(point)].variance;
+               }));
   for_each_task(
       (rows.size() + kPerTask - 1) / kPerTask, true, [&](std::size_t task) {
         const Index first = static_cast<Index>(task) * kPerTask;
@@ -156,6 +156,32 @@ void Lineariser::match_sites(const Trial& trial, const Series& rows,
           task_.relief[i] = site.relief;
         }
       });
+}
+
+// The cavity is the curve less the row's site, as if the noise were white.
+void Lineariser::match_additive_sites(const Series& rows, const Smoothed& curve,
+                                      const Noise& noise, double unit) {
+  // Under correlated noise, the site could seem to hold more than the whole.
+  constexpr double kLeastShare = 0.05;
+  const Vector variances = Vector::NullaryExpr(y_.size(), [&](Index i) {
+    return square(unit) *
+           noise.variance_at(rows.scale_at(i), rows.known_at(i) / square(unit));
+  });
+  const Vector padding = paddings(rows, variances);
+  for (Index i = 0; i < y_.size(); ++i) {
+    const double own = variances[i];
+    const double mean = curve.means(i, 0) + offset_[i];
+    const double variance =
+        curve.variance[i] / std::max(1 - curve.variance[i] / own, kLeastShare);
+    const Normal cavity{mean + variance * (mean - sites_[i].mean) / own,
+                        std::min(variance, kVaguest)};
+    const Normal site =
+        likelihood_
+            ->match({y_[i], 1, padding[i], own / sites_[i].variance}, cavity)
+            .pseudo;
+    if (std::isfinite(site.mean + site.variance))
+      sites_[i] = move_towards(sites_[i], site);
+  }
 }
 
 // Renews the sites, with the trial's hyperparameters, until they settle.
@@ -188,11 +214,9 @@ void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
     last = curve;
     if (is_additive()) {
       const double before = mean_precision();
-      for (Index i = 0; i < y_.size(); ++i) {
-        const Normal eta{curve.means(i, 0) + offset_[i], curve.variance[i]};
-        sites_[i] =
-            move_towards(sites_[i], likelihood_->match(datum(i), eta).pseudo);
-      }
+      Series all = sorted;
+      adapt_rows(adaptation, all);
+      match_additive_sites(all, curve, hyper.noise, rows.standard.unit);
       hyper.noise.rescale(before / mean_precision());
     } else {
       match_sites(trial, rows,

@@ -23,9 +23,10 @@ class Lineariser {
   }
   void write_sites(PseudoData& pseudo) const;
   PseudoData renew(const Trial& trial);
-  Vector paddings(const Trial& trial, const Series& rows) const;
   void match_sites(const Trial& trial, const Series& rows,
                    const LeftOut& left_out, const Hyper& hyper);
+  void match_additive_sites(const Series& rows, const Smoothed& curve,
+                            const Noise& noise, double unit);
   void propagate(const Trial& trial, PseudoData& pseudo);
 
   Task& task_;

@@ -14,6 +14,7 @@ struct Datum {
   double y;
   double trials;
   double padding = 0;  // Events of each outcome that the prior adds.
+  double noise = 0;    // Its variance in y, if it is additive.
 };
 
 struct Normal {
@@ -44,7 +45,7 @@ class Likelihood {
   virtual bool noise_is_additive() const { return false; }
   // From the row alone.
   virtual Normal start(const Datum& datum) const = 0;
-  // `eta` is given the other rows or, if the noise is additive, given them all.
+  // `eta` is given the other rows.
   virtual Site match(const Datum& datum, const Normal& eta) const = 0;
 
  protected:
