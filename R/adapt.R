@@ -36,7 +36,7 @@ read_adapt <- function(adapt, model, limited, inputs) {
 #' @noRd
 adapts_by_default <- function(model) {
   limits <- unlist(lapply(model$kernels, `[`, c("variance", "lengthscale")))
-  model$method == "bayes" && !identical(model$noises, "none") &&
+  model$method == "bayes" && !interpolates(model) &&
     all(limits %in% c(0, Inf))
 }
 

@@ -24,7 +24,7 @@ dominant_cycle <- function(fit, series) {
   if (frequency * width < fewest || sum(shares) < 0.5) {
     return(NULL)
   }
-  frequency <- sharpen_on_data(series, frequency, width)
+  frequency <- sharpen_on_data(fit, series, frequency, width)
   cycles <- frequency * diff(ends)
   resolved <- ceiling(length(unique(series$data$x)) / cycles / 2 - 1.1)
   k <- max(1L, min(max(which(shares > 0.02)), resolved))
@@ -73,16 +73,16 @@ fundamental_frequency <- function(x, y) {
 }
 
 #' Refine a frequency on ever longer stretches of the data, to keep it in phase
-#' @param series List, a fitted series.
+#' @inheritParams dominant_cycle
 #' @param frequency Numeric(1).
 #' @param width Numeric(1), the stretch that `frequency` came from.
 #' @noRd
-sharpen_on_data <- function(series, frequency, width) {
+sharpen_on_data <- function(fit, series, frequency, width) {
   age <- max(series$data$x) - series$data$x
-  y <- series$data$y - adjust_effect(series)
+  y <- adjusted_y(fit, series)
   while (width < max(age)) {
     width <- 4 * width
-    rows <- which(age <= width)
+    rows <- which(age <= width & !is.na(y))
     # A golden-ratio sample, because a regular one would alias.
     picks <- (seq_len(20000L) * (sqrt(5) - 1) / 2) %% 1
     if (length(rows) > 20000L) rows <- rows[ceiling(picks * length(rows))]

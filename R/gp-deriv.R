@@ -65,9 +65,9 @@
 #' `exp(sigma2 / 2)` times `exp(f)`. Counts take no `se`. `gaussian("log")`
 #' takes `se` on the scale of y, and no `lambda`, `sigma2` or `prior`.
 #'
-#' Zeros are data. Where there is nothing else, they bound the curve from above
-#' only: read the upper limit, as the estimate and the lower limit come from the
-#' prior.
+#' Zeros are data. Where there is nothing else, or readings are lost in their
+#' noise, the data bound the curve from above only: read the upper limit, as the
+#' estimate, the lower limit and the rate come from the prior.
 #'
 #' # Groups
 #'

@@ -10,7 +10,7 @@
 #' Gaussian pseudo-data that stand for the rows on the scale of the link, which
 #' for small counts are skewed. `sigma()` is the overdispersion on that scale,
 #' or for `gaussian("log")` the noise in y. `logLik()`, `AIC()` and `BIC()` are
-#' refused.
+#' refused, and simulations have no outliers.
 #'
 #' @param object,x,formula A fit from [gp_deriv()].
 #' @param type `"response"` is y minus its fitted value. `"loo"` is y minus its

@@ -13,7 +13,7 @@ predict_observed <- function(fit, series, rows, at, orders, level) {
   shaken <- x_error(fit, series, x, rows$x_se[at])
   if (!nzchar(fit$model$likelihood)) {
     if (!is.null(rows$x_se)) errors <- sqrt(errors^2 + shaken^2)
-    values <- marginals(level, errors)
+    values <- allow_for_outliers(marginals(level, errors), series, level)
     if (is.null(fit$on_response)) {
       return(values)
     }
@@ -49,16 +49,12 @@ x_error <- function(fit, series, x, x_se) {
 }
 
 #' What turns the core's noise into that of y. With additive noise under a log
-#' link, the core measures it against the root mean square of the curve.
+#' link, the core measures it against the root mean square of y.
 #' @inheritParams predict_series
 #' @noRd
 noise_gain <- function(fit, series) {
   additive <- nzchar(fit$model$likelihood) && !has_counts(fit$model)
-  if (additive && !is.null(series$posterior)) {
-    sqrt(mean(series_fitted(fit, series)^2))
-  } else {
-    1
-  }
+  if (additive) sqrt(mean(series$data$y^2)) else 1
 }
 
 #' The columns of predict() for a new y, averaged over its linked mean
@@ -129,7 +125,7 @@ simulate_series <- function(fit, series, nsim) {
   }
   family <- family_of(fit$model)
   if (is.null(family)) {
-    return(curve + noise)
+    return(curve + add_outliers(noise, series))
   }
   mean_of <- function(f) inverse_link(fit)(f + offset_of(data))
   if (!family$counts) {
@@ -137,4 +133,15 @@ simulate_series <- function(fit, series, nsim) {
   }
   counts <- family$draw(mean_of(curve + noise), list(trials = trials_of(data)))
   matrix(counts, ncol = nsim)
+}
+
+#' What print() says of a fit's family, offset and errors in x
+#' @param fit A `gp_deriv` fit.
+#' @noRd
+describe_observations <- function(fit) {
+  c(
+    if (nzchar(fit$model$likelihood)) paste("family", family_text(fit$model)),
+    if (!is.null(fit$offset)) paste("offset", fit$offset$label),
+    if (!is.null(fit$x_se)) paste("errors in x from", fit$x_se$label)
+  )
 }

@@ -90,7 +90,7 @@ series_layers <- function(fit, series, orders, references, level, over,
     x = c(over[1L], max(over[1L], ends[2L]))[beyond],
     xmax = c(min(over[2L], ends[1L]), over[2L])[beyond]
   )
-  points <- series_points(series, over, 0L %in% orders, panels)
+  points <- series_points(fit, series, over, 0L %in% orders, panels)
   list(
     bands = by_panel(lapply(curves, `[[`, "bands")),
     periods = by_panel(lapply(curves, period_paths)),
@@ -115,10 +115,10 @@ in_panel <- function(columns, panel) {
 #' @inheritParams series_layers
 #' @param wanted Logical(1), FALSE for no points.
 #' @noRd
-series_points <- function(series, over, wanted, panels) {
+series_points <- function(fit, series, over, wanted, panels) {
   x <- series$data$x
-  rows <- if (wanted) which(x >= over[1L] & x <= over[2L])
-  y <- series$data$y - adjust_effect(series)
+  y <- adjusted_y(fit, series)
+  rows <- if (wanted) which(x >= over[1L] & x <= over[2L] & !is.na(y))
   wild <- rows %in% outlier_rows(series)
   list(
     ordinary = thin_points(x[rows[!wild]], y[rows[!wild]], 5000 / sqrt(panels)),
@@ -135,20 +135,28 @@ series_points <- function(series, over, wanted, panels) {
 #' @noRd
 curve_columns <- function(fit, series, order, reference, level, grid, x) {
   scale <- per_factor(fit, order)
-  values <- lapply(series_marginals(fit, series, x, order, level), `*`, scale)
-  radius <- band_multiplier(fit, series, order, level, grid) * values$std.error
+  bands_of <- if (is.null(fit$on_response)) link_bands else response_bands
+  bands <- lapply(bands_of(fit, series, order, level, grid, x), `*`, scale)
   jumps <- series_jumps(series, order)
   list(
     jumps = jumps,
-    bands = list(
-      x = x, y = values$estimate, low = values$conf.low,
-      high = values$conf.high, lowest = values$estimate - radius,
-      highest = values$estimate + radius, segment = segment_of(x, jumps)
-    ),
-    periods = if (!is.na(reference)) {
+    bands = c(list(x = x), bands, list(segment = segment_of(x, jumps))),
+    periods = if (!is.na(reference) && shares_periods(fit, order, reference)) {
       searched <- search_grid(series, range(grid), order = order)
       series_periods(fit, series, order, reference / scale, level, searched)
     }
+  )
+}
+
+#' The estimate and bands of one order of f, in the core's units
+#' @inheritParams curve_columns
+#' @noRd
+link_bands <- function(fit, series, order, level, grid, x) {
+  values <- series_marginals(fit, series, x, order, level)
+  radius <- band_multiplier(fit, series, order, level, grid) * values$std.error
+  list(
+    y = values$estimate, low = values$conf.low, high = values$conf.high,
+    lowest = values$estimate - radius, highest = values$estimate + radius
   )
 }
 

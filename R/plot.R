@@ -24,6 +24,11 @@
 #' dashed outline encloses the data. Give `deriv = c(x1 = 1)` to map a partial
 #' derivative instead.
 #'
+#' With a `family`, the figure is on the scale of the link. Counts are drawn
+#' with half an event added, and readings of zero or less are not drawn.
+#' `type = "response"` shows the scale of y instead, per unit of any offset, and
+#' likewise for a fit of `log(y)`. It colours only rises and falls.
+#'
 #' `type = "diagnostics"` shows the whitened residuals (see
 #' [summary.gp_deriv()]), their autocorrelation and normal quantiles, the
 #' candidates' weights and the fit's resolution, pooled over `groups`.
@@ -32,7 +37,7 @@
 #' @param ... For `plot()`, the arguments of `autoplot()`. Otherwise empty.
 #' @param deriv Whole numbers, the orders to show; by default 0 and 1. For a
 #'   surface, one order as in [predict.gp_deriv()].
-#' @param type `"fit"` or `"diagnostics"`.
+#' @param type `"fit"`, `"response"` or `"diagnostics"`.
 #' @param level A number between 0 and 1, the bands' credible level.
 #' @param reference A number: the dashed line that the lowest derivative shown
 #'   is compared with. Higher ones are compared with zero.
@@ -69,7 +74,11 @@ autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
                               groups = NULL, unit = NULL, scales = "free") {
   object <- check_fit(object)
   check_no_dots(...)
-  check_choice(type, c("fit", "diagnostics"), "type")
+  check_choice(type, c("fit", "response", "diagnostics"), "type")
+  if (type == "response") {
+    check_one_input("type = \"response\"", object$inputs)
+    object <- on_response_scale(object)
+  }
   check_level(level)
   check_number(reference, "reference")
   if (!is.null(unit) && !(is.character(unit) && length(unit) == 1L)) {

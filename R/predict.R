@@ -9,7 +9,8 @@
 #' A prediction interval follows the noise where its size varies along x. If the
 #' fit found outliers (see [gp_events()]), a new row is one with the same
 #' probability, and then misses by a Cauchy amount whose median size is theirs.
-#' The interval allows for that; `std.error` is that of an ordinary row.
+#' The interval allows for that; `std.error` is that of an ordinary row. With a
+#' `family`, the interval too is for an ordinary row.
 #'
 #' Steps and `breaks` are part of `f`. Derivatives are those on either side, and
 #' the values at a break are those just after it.
@@ -181,9 +182,6 @@ link_series <- function(fit, series, x, orders, interval, level, over) {
   values <- series_marginals(
     fit, series, x, orders, if (interval == "none") NA_real_ else level
   )
-  if (interval == "prediction") {
-    values <- allow_for_outliers(values, series, level)
-  }
   if (interval %in% whole_curve) {
     radius <- band_radius(
       fit, series, orders, values$std.error, level, over, interval == "uniform"

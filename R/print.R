@@ -147,7 +147,8 @@ describe_data <- function(fit) {
   paste(collapse = ", ", c(
     counted(fit$n, "row"),
     if (dropped > 0L) paste(dropped, "more dropped for missing values"),
-    if (!is.null(fit$se)) paste("known errors from", fit$se$label)
+    if (!is.null(fit$se)) paste("known errors from", fit$se$label),
+    describe_observations(fit)
   ))
 }
 

@@ -218,20 +218,29 @@ response_stretch <- function(fit, series, order, level, over) {
   stats::quantile(largest, level, names = FALSE, na.rm = TRUE)
 }
 
-#' The `bands` of curve_columns() on the scale of y
+#' link_bands() on the scale of y
 #' @inheritParams curve_columns
 #' @noRd
-response_bands <- function(fit, series, order, level, x) {
+response_bands <- function(fit, series, order, level, grid, x) {
   inner <- response_series(fit, series, x, order, "pointwise", level, NULL)
   outer <- if (order == 0L) {
-    response_series(fit, series, x, order, "simultaneous", level, range(x))
+    response_series(fit, series, x, order, "simultaneous", level, range(grid))
   } else {
-    widen(inner, response_stretch(fit, series, order, level, range(x)))
+    widen(inner, response_stretch(fit, series, order, level, range(grid)))
   }
-  c(list(x = x), lapply(list(
+  list(
     y = inner$estimate, low = inner$conf.low, high = inner$conf.high,
     lowest = outer$conf.low, highest = outer$conf.high
-  ), `*`, per_factor(fit, order)))
+  )
+}
+
+#' Whether the periods of f are also those on the scale that a fit shows. An
+#' increasing inverse keeps only the sign of the slope.
+#' @inheritParams curve_columns
+#' @noRd
+shares_periods <- function(fit, order, reference) {
+  is.null(fit$on_response) ||
+    order == 1L && reference == 0 && fit$on_response(0, 1L) > 0
 }
 
 #' The data less the offset and `adjust` terms, on the scale that a fit shows;

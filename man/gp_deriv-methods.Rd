@@ -72,8 +72,9 @@ is the number of rows less the number of coefficients.
 likelihoods cannot be compared.
 \item \code{sigma()}: the leading candidate's noise sd, without \code{se}; with groups,
 one for each.
-\item \code{model.frame()}: the response, predictors, groups and \code{(se)} of the rows
-used. A fit does not keep the variables of \code{adjust}.
+\item \code{model.frame()}: the response, predictors and groups of the rows used,
+with any \code{(se)}, \code{(x_se)}, \code{(offset)} and \code{(trials)}. A fit does not
+keep the variables of \code{adjust}.
 \item \code{nobs()}: the number of rows used.
 \item \code{formula()}: the formula.
 \item \code{update()}: a new fit.
@@ -83,6 +84,15 @@ used. A fit does not keep the variables of \code{adjust}.
 Fitted values, residuals and simulations include the \code{adjust} terms, and have
 the rows of the data in their order. Under \code{na.action = na.exclude} dropped
 rows come back as \code{NA}, as do the rows of a group that failed.
+}
+\details{
+With a \code{family}, fitted values and response residuals are on the scale of y
+and include the offset. For \code{binomial()} they are proportions, while
+\code{simulate()} gives numbers of successes. The other residuals are those of the
+Gaussian pseudo-data that stand for the rows on the scale of the link, which
+for small counts are skewed. \code{sigma()} is the overdispersion on that scale,
+or for \code{gaussian("log")} the noise in y. \code{logLik()}, \code{AIC()} and \code{BIC()} are
+refused, and simulations have no outliers.
 }
 \examples{
 fit <- gp_deriv(dist ~ speed, cars, noise = "white")

@@ -8,10 +8,12 @@ gp_deriv(
   formula,
   data = NULL,
   ...,
+  family = "gaussian",
   kernel = NULL,
   trend = "linear",
   noise = "auto",
   se = NULL,
+  x_se = NULL,
   adjust = NULL,
   cutoff = NULL,
   adapt = NULL,
@@ -29,13 +31,17 @@ gp_deriv(
 }
 \arguments{
 \item{formula}{A formula: \code{y ~ x}, \code{y ~ x | group} or \code{y ~ x | a + b} for a
-fit to each group, or \code{z ~ x1 + x2} for a surface. A \code{ts}, \code{zoo} or \code{xts}
-series may stand for formula and data.}
+fit to each group, or \code{z ~ x1 + x2} for a surface. With a \code{family} it may
+have \code{offset()} terms. A \code{ts}, \code{zoo} or \code{xts} series may stand for formula
+and data.}
 
 \item{data}{A data frame or list. Variables that it lacks are looked up where
 the formula was written.}
 
 \item{...}{Must be empty, so that every later argument is named in full.}
+
+\item{family}{As in \code{\link[=glm]{glm()}}, a family, its function or its name:
+\code{gaussian()}, \code{gaussian("log")}, \code{poisson()} or \code{binomial()}.}
 
 \item{kernel}{A \link[=kernels]{kernel} or a list of candidates. \code{NULL} is a set of
 kernels that all have at least two derivatives.}
@@ -43,17 +49,48 @@ kernels that all have at least two derivatives.}
 \item{trend}{The polynomial mean, which has a flat prior and is part of \code{f}:
 \code{"linear"}, \code{"constant"}, \code{"quadratic"} or \code{"none"}.}
 
-\item{noise}{\code{"white"} is independent noise. \code{"ar1"} adds a continuous-time
-AR(1) process to it, and \code{"longmemory"} a sum of them that follows a power
-law. \code{"auto"} weighs those three, and is \code{"white"} for a surface. \code{"none"}
-interpolates.}
+\item{noise}{A string. \code{"auto"} weighs all the models below that suit the
+call, and is \code{"white"} for a surface. \code{"none"} interpolates, except counts.
+\code{"white"} is independent noise, to which the others add:
+\itemize{
+\item \code{"ar1"}: a continuous-time AR(1) process.
+\item \code{"longmemory"}: a sum of those that follows a power law.
+\item \code{"wandering"}: a drift like a random walk.
+\item \code{"smooth"}: a smooth process with a short memory, as from a filtered
+sensor.
+\item \code{"oscillating"}: a cycle that loses its phase.
+\item \code{"se_ar1"}: no variance, but AR(1) correlation between the errors that
+\code{se} describes.
+}}
 
 \item{se}{The known one-sigma error of each row, or one for all, looked up in
 \code{data}. Its square adds to the variance of the estimated noise.}
 
+\item{x_se}{The known one-sigma error of each x, or one for all, looked up in
+\code{data}: numbers in the unit of x (days for dates, seconds for date-times),
+or a duration. The errors are taken to be independent, and small beside the
+curve's features: each adds \verb{(f'(x) * x_se)^2} to its row's variance.}
+
 \item{adjust}{A one-sided formula of terms that are fitted jointly and left
 out of \code{f}: \code{\link[=harmonics]{harmonics()}}, covariates, factors, and steps such as
 \code{I(year > 1989)}. \code{~ 0} turns off the season of a \code{ts}.}
+
+\item{cutoff}{\code{NULL}, or a period: a number in the unit of x, or for times a
+duration or a word as in \code{\link[=harmonics]{harmonics()}}. Variation much slower than it is
+the curve, and much faster is noise, so \code{noise = "auto"} then leaves out
+\code{"longmemory"} and \code{"wandering"}. \code{NULL} lets the data decide.}
+
+\item{adapt}{A character vector, the departures from the plain model that are
+weighed: \code{"smoothness"} that varies along x, \code{"outliers"}, a \code{"variance"}
+of the noise that varies along x, and \code{"steps"}. \code{TRUE} is all and \code{FALSE}
+none; a surface takes only \code{"outliers"}. \code{NULL} is all, unless the method
+is \code{"eb"}, the fit interpolates, or the call fixes, bounds or gives a prior
+for a parameter. \code{\link[=gp_events]{gp_events()}} lists the outliers and steps.}
+
+\item{breaks}{\code{NULL}, or values of x, in its class, where \code{f} and its
+derivatives may jump. The jumps are part of \code{f}, unlike a step in \code{adjust}.
+\code{breaks} and \code{cutoff} need one predictor, and Matern or squared-exponential
+kernels.}
 
 \item{method}{\code{"bayes"} averages over candidates and hyperparameters. \code{"eb"}
 (empirical Bayes) plugs in the best.}
@@ -127,6 +164,34 @@ A cycle that the sampling aliases exactly looks like a slower one, and no
 band can show that.
 }
 
+\section{Counts, proportions and log links}{
+With a \code{family}, \code{f} is on the scale of its link, and so are the rates and
+every summary. Under a log link the rate is relative growth, for
+\code{\link[=doubling_time]{doubling_time()}} and \code{\link[=percent_change]{percent_change()}}. \code{predict(type = "response")} and
+\code{plot(type = "response")} give the scale of y.\tabular{llll}{
+   \code{family} \tab Response \tab \code{f} \tab Where \code{noise} acts \cr
+   \code{poisson()} \tab Counts \tab log mean \tab On the link \cr
+   \code{binomial()} \tab \code{cbind(successes, failures)} \tab log odds \tab On the link \cr
+   \code{binomial()} \tab 0 or 1, logical, or a factor \tab log odds \tab None by default \cr
+   \code{gaussian("log")} \tab Readings of any sign \tab log mean \tab On y \cr
+}
+
+
+A factor has two levels, of which the first is failure. \code{offset()} terms in
+the formula add to the link and stay out of \code{f}, so with
+\code{offset(log(population))}, \code{f} is the log of a rate per head.
+
+For counts, the noise is overdispersion, which may be correlated in time, and
+\code{noise = "none"} leaves pure Poisson or binomial variation. As in a mixed
+model, \code{f} describes a row whose noise is zero: the mean count is
+\code{exp(sigma2 / 2)} times \code{exp(f)}. Counts take no \code{se}. \code{gaussian("log")}
+takes \code{se} on the scale of y, and no \code{lambda}, \code{sigma2} or \code{prior}.
+
+Zeros are data. Where there is nothing else, or readings are lost in their
+noise, the data bound the curve from above only: read the upper limit, as the
+estimate, the lower limit and the rate come from the prior.
+}
+
 \section{Groups}{
 \code{y ~ x | group} fits each group as if it were alone. Each has a status, which
 \code{\link[=glance]{glance()}} shows: \code{"ok"}, \code{"constant"} (y has one value), \code{"empty"}, or
@@ -157,6 +222,10 @@ predict(fit, c(1960, 1980, 1995), deriv = 1)
 # A fit to each tree, with rates per year from ages in days
 trees <- gp_deriv(circumference ~ age | Tree, Orange, per = 365.25)
 predict(trees, 700, deriv = 1)
+
+# Counts: the percentage change each year in great discoveries
+inventions <- gp_deriv(discoveries, family = poisson)
+percent_change(predict(inventions, c(1870, 1940), deriv = 1))
 }
 \references{
 Liu, Z. and Li, M. (2022). Optimal plug-in Gaussian processes for

@@ -28,7 +28,7 @@
 \item{deriv}{Whole numbers, the orders to show; by default 0 and 1. For a
 surface, one order as in \code{\link[=predict.gp_deriv]{predict.gp_deriv()}}.}
 
-\item{type}{\code{"fit"} or \code{"diagnostics"}.}
+\item{type}{\code{"fit"}, \code{"response"} or \code{"diagnostics"}.}
 
 \item{level}{A number between 0 and 1, the bands' credible level.}
 
@@ -75,6 +75,11 @@ A surface of two predictors is drawn as a map, with arrows up its gradient:
 faint where no partial derivative's pointwise interval excludes zero. The
 dashed outline encloses the data. Give \code{deriv = c(x1 = 1)} to map a partial
 derivative instead.
+
+With a \code{family}, the figure is on the scale of the link. Counts are drawn
+with half an event added, and readings of zero or less are not drawn.
+\code{type = "response"} shows the scale of y instead, per unit of any offset, and
+likewise for a fit of \code{log(y)}. It colours only rises and falls.
 
 \code{type = "diagnostics"} shows the whitened residuals (see
 \code{\link[=summary.gp_deriv]{summary.gp_deriv()}}), their autocorrelation and normal quantiles, the

@@ -11,6 +11,7 @@
   interval = "pointwise",
   level = 0.95,
   over = NULL,
+  type = "link",
   ...
 )
 }
@@ -33,7 +34,8 @@ them.}
 group. Its width follows \code{std.error}.
 \item \code{"uniform"}: the same with a fixed width, as in Liu and Li (2022), and
 like theirs judged at the grid's points only.
-\item \code{"prediction"}: holds a new observation. Only for \code{deriv = 0}.
+\item \code{"prediction"}: holds a new observation. Only for \code{deriv = 0}, and with
+a \code{family}, for \code{type = "response"}.
 \item \code{"none"}: the quickest; the interval and \code{p.positive} are \code{NA}.
 }}
 
@@ -42,6 +44,10 @@ like theirs judged at the grid's points only.
 \item{over}{Two values of x between which a simultaneous or uniform band
 holds, whatever \code{newdata} is. \code{NULL} is the range of each group's data. For
 a surface, a named list with a range for each input.}
+
+\item{type}{\code{"link"} describes \code{f}. \code{"response"} describes y, for a fit with
+a \code{family} or of \code{log(y)}; it has no uniform band. For other fits the two
+are the same.}
 
 \item{...}{Must be empty.}
 }
@@ -64,13 +70,15 @@ Its attribute \code{"unit"} names the unit of each order, and is printed.
 Describes \code{f}: the curve with its trend, with harmonics at zero, numeric
 \code{adjust} terms at their means and factors at their reference level. So
 \code{newdata} needs only x, except for a prediction interval, which is for a new
-observation and needs the \code{adjust} variables and \code{se} as well.
+observation and needs the variables of \code{adjust}, \code{se}, \code{x_se} and \code{offset()}
+as well, and for a response of successes and failures a column \code{trials}.
 }
 \details{
 A prediction interval follows the noise where its size varies along x. If the
 fit found outliers (see \code{\link[=gp_events]{gp_events()}}), a new row is one with the same
 probability, and then misses by a Cauchy amount whose median size is theirs.
-The interval allows for that; \code{std.error} is that of an ordinary row.
+The interval allows for that; \code{std.error} is that of an ordinary row. With a
+\code{family}, the interval too is for an ordinary row.
 
 Steps and \code{breaks} are part of \code{f}. Derivatives are those on either side, and
 the values at a break are those just after it.
@@ -80,12 +88,23 @@ the fit's resolution, up to 20,000 steps (1,000 on the Cholesky solver, and
 about 1,000 points for a surface). If the curve has more detail than that,
 narrow \code{over}.
 
+With \code{type = "response"}, \code{estimate} is the estimated curve taken through the
+inverse link, or a derivative of that, and \code{std.error} is half the width of
+the central 68\% interval. The limits of derivatives come from fixed draws.
+The offset is left out, except from a prediction interval, whose limits are
+counts for \code{poisson()} and proportions for \code{binomial()}.
+
 Results repeat exactly and do not use R's random numbers.
 }
 \examples{
 fit <- gp_deriv(LakeHuron)
 predict(fit, c(1900, 1950), deriv = 0:1)
 predict(fit, c(1900, 1950), deriv = 1, interval = "simultaneous")
+
+# Counts, on their own scale
+counts <- gp_deriv(discoveries, family = poisson)
+predict(counts, 1900, deriv = 0:1, type = "response")
+predict(counts, 1900, interval = "prediction", type = "response")
 
 # The slope of a surface along one input
 surface <- gp_deriv(Volume ~ Girth + Height, trees)

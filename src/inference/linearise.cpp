@@ -17,15 +17,17 @@ constexpr double kSettled = 0.05;
 constexpr int kMostSearches = 8;
 constexpr int kMostSweeps = 30;
 // Sites that are all renewed at once overshoot, unless they go only part way.
+// The step halves, down to the least, whenever it fails to shrink the movement.
 constexpr double kDamping = 0.8;
+constexpr double kLeastDamping = 0.1;
 constexpr Index kPerTask = 4096;
 // On a link's scale, this variance is as good as no knowledge.
 constexpr double kVaguest = 400;
 
 // In the natural parameters.
-Normal move_towards(const Normal& from, const Normal& to) {
-  const double old_part = (1 - kDamping) / from.variance;
-  const double new_part = kDamping / to.variance;
+Normal move_towards(const Normal& from, const Normal& to, double damping) {
+  const double old_part = (1 - damping) / from.variance;
+  const double new_part = damping / to.variance;
   return {(old_part * from.mean + new_part * to.mean) / (old_part + new_part),
           1 / (old_part + new_part)};
 }
@@ -106,7 +108,8 @@ PseudoData Lineariser::start() const {
   return pseudo;
 }
 
-// Scales have a mean square inverse of 1, as the priors take them to.
+// Additive noise is measured against the root mean square of y, so that scales
+// have a mean square inverse near 1, as the priors take them to.
 void Lineariser::write_sites(PseudoData& pseudo) const {
   pseudo.known = known_ + x_share_;
   if (!likelihood_) return;
@@ -119,7 +122,7 @@ void Lineariser::write_sites(PseudoData& pseudo) const {
     pseudo.known += variances;
     return;
   }
-  pseudo.scale = (variances * variances.cwiseInverse().mean()).cwiseSqrt();
+  pseudo.scale = (variances * y_.cwiseAbs2().mean()).cwiseSqrt();
   pseudo.known = known_.cwiseProduct(variances) + x_share_;
   if (pseudo.known.isZero(0)) pseudo.known = Vector();
 }
@@ -152,7 +155,7 @@ void Lineariser::match_sites(const Trial& trial, const Series& rows,
           if (!std::isfinite(site.pseudo.mean + site.pseudo.variance +
                              site.relief))
             continue;
-          sites_[i] = move_towards(sites_[i], site.pseudo);
+          sites_[i] = move_towards(sites_[i], site.pseudo, damping_);
           task_.relief[i] = site.relief;
         }
       });
@@ -180,7 +183,7 @@ void Lineariser::match_additive_sites(const Series& rows, const Smoothed& curve,
             ->match({y_[i], 1, padding[i], own / sites_[i].variance}, cavity)
             .pseudo;
     if (std::isfinite(site.mean + site.variance))
-      sites_[i] = move_towards(sites_[i], site);
+      sites_[i] = move_towards(sites_[i], site, damping_);
   }
 }
 
@@ -188,7 +191,7 @@ void Lineariser::match_additive_sites(const Series& rows, const Smoothed& curve,
 void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
   const auto [candidate, mode] = trial.search.best();
   const Solver& solver = *candidate.engine().solver;
-  Hyper hyper = mode.at.hyper;
+  const Hyper& hyper = mode.at.hyper;
   Adaptation adaptation = trial.adaptation;
   const Series sorted = task_.sorted();
   const auto rows_of = [](const Series& rows) {
@@ -196,12 +199,9 @@ void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
                  rows.values.topRows(rows.values.rows() - 1)};
   };
   const Query judged = rows_of(is_additive() ? sorted : some_of(sorted));
-  const auto mean_precision = [&] {
-    double sum = 0;
-    for (const Normal& site : sites_) sum += 1 / site.variance;
-    return sum;
-  };
   std::optional<Smoothed> last;
+  double last_moved = kInfinity;
+  damping_ = kDamping;
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     Series rows = sorted;
     adapt_rows(adaptation, rows);
@@ -210,14 +210,17 @@ void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
     const auto [coefficients, root] = regress(solver, rows, hyper);
     const Smoothed curve =
         curve_moments(solver, rows, hyper, coefficients, root, judged);
-    if (last && movement(*last, curve) < kSettled / 5) break;
+    if (last) {
+      const double moved = movement(*last, curve) / damping_;
+      if (moved < kSettled / 4) break;
+      if (moved > last_moved) damping_ = std::max(damping_ / 2, kLeastDamping);
+      last_moved = moved;
+    }
     last = curve;
     if (is_additive()) {
-      const double before = mean_precision();
       Series all = sorted;
       adapt_rows(adaptation, all);
       match_additive_sites(all, curve, hyper.noise, rows.standard.unit);
-      hyper.noise.rescale(before / mean_precision());
     } else {
       match_sites(trial, rows,
                   leave_out(solver, rows, hyper, coefficients, root), hyper);

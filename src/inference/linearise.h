@@ -39,6 +39,7 @@ class Lineariser {
   Vector x_variance_;
   Vector x_share_;  // What the error in x adds to the variance.
   std::vector<Normal> sites_;
+  double damping_ = 1;
 };
 
 }  // namespace gpderiv

@@ -109,7 +109,7 @@ mcmc_cases <- list(
   "overdispersed counts" = list(poisson(), 3, sigma2 = 0.1),
   "binary outcomes" = list(binomial(), 0.4),
   "successes in ten trials" = list(binomial(), 0.2, trials = 10),
-  "readings under a log link" = list(gaussian("log"), 4)
+  "readings under a log link" = list(gaussian("log"), 10)
 )
 
 for (name in names(mcmc_cases)) {

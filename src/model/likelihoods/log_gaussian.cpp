@@ -14,6 +14,9 @@ namespace {
 constexpr double kReach = 6;
 // Below this many sds of the noise, the curve is as good as zero.
 constexpr double kFaintest = 1e-3;
+// The prior's lift settles at the squared z-score of readings that average
+// below zero. A larger one is a step that overshoots.
+constexpr double kMostLift = 9;
 
 // Of eta, exp(eta) and exp(2 eta).
 struct Means {
@@ -82,7 +85,8 @@ class LogGaussian final : public Likelihood {
     // To first order in the variance, this matches the mean of the score.
     const double excess = std::min(slope / means.level, 1.5);
     // Jeffreys' prior is flat in exp(eta) here, and in its root for counts.
-    const double lift = 2 * datum.padding * datum.noise / square(slope);
+    const double lift =
+        std::min(2 * datum.padding * datum.noise / square(slope), kMostLift);
     return {{means.eta + datum.y / slope - excess + lift, 1 / square(slope)}};
   }
 };
