@@ -39,7 +39,8 @@ Index oversampling(const Series& series, double cutoff) {
   if (series.values.rows() > 1) return 1;
   constexpr double kSmoothGrowth = 3;
   // The wiggles are noise only if there are many, and they are the lesser part.
-  constexpr double kLeastPoints = 40;
+  constexpr double kLeastPoints = 30;
+  constexpr double kFewestKept = 60;
   constexpr double kGreatestShare = 0.4;
   std::vector<double> scatter = scatter_by_lag(series, 0, 2);
   if (!(scatter.back() > kSmoothGrowth * scatter.front())) return 1;
@@ -49,14 +50,15 @@ Index oversampling(const Series& series, double cutoff) {
          scatter[octave + 1] > kSmoothGrowth * scatter[octave]) {
     ++octave;
   }
-  const double stride = std::ldexp(1.0, static_cast<int>(octave));
+  const double wiggle = std::ldexp(1.0, static_cast<int>(octave));
+  const double stride = std::min(wiggle, std::floor(series.rows() / kFewestKept));
   const double whole = (series.y().array() - series.y().mean()).square().mean();
   const double spacing = series.trend.frame.span[0] / series.rows();
   const bool is_noise = octave + 1 < scatter.size() &&
-                        series.rows() >= kLeastPoints * stride &&
+                        series.rows() >= kLeastPoints * wiggle &&
                         scatter[octave + 1] < kGreatestShare * whole &&
                         !(cutoff < 8 * stride * spacing);
-  return is_noise ? static_cast<Index>(stride) : 1;
+  return is_noise && stride > 1 ? static_cast<Index>(stride) : 1;
 }
 
 }  // namespace gpderiv

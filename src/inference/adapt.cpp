@@ -12,11 +12,17 @@ namespace {
 
 constexpr int kMostRounds = 20;
 // The prior odds that a record has one more step, anywhere.
-#define kStepOdds KNOB("STEP", 0.5)
+#define kStepOdds KNOB("STEP", 3)
+// In a record shorter than this, a steep stretch falls between a few rows anyway,
+// so the odds of a step at each gap rise no further.
+constexpr double kShortRecord = 100;
+// The same for a narrow feature, whose place need only be right to a row or two.
+#define kFeatureOdds KNOB("FO", 4)
 // A change that is expected to gain less log evidence than this is not tried.
 constexpr double kWorthTrying = 0.5;
 
 struct StepSize {
+  double at;
   double estimate;
   double sd;
 };
@@ -27,7 +33,7 @@ StepSize step_size(const Trial& trial, std::size_t step) {
   const Standard& standard = trial.series().standard;
   const Index column =
       trial.series().trend.monomials() + static_cast<Index>(step);
-  return {standard.offset[column] + standard.unit * at.coefficients[column],
+  return {trial.adaptation.steps[step], standard.offset[column] + standard.unit * at.coefficients[column],
           standard.unit * at.root.row(column).norm()};
 }
 
@@ -39,7 +45,13 @@ double usual_error(const Trial& trial) {
 
 // Of a step's place and size. The fit gave the size a flat prior of height 1.
 double step_log_prior(const Trial& trial, const StepSize& size) {
-  return std::log(kStepOdds / trial.context.scales.distinct) +
+  // It is as likely to lie at any time as between any two rows.
+  const Scales& scales = trial.context.scales;
+  const double* x = trial.series().x.data();
+  const double* after = std::lower_bound(x + 1, x + trial.series().size() - 1, size.at);
+  const double gaps = (1 + (after[0] - after[-1]) / scales.spacing) / 2;
+  const double place = gaps / (scales.distinct + kShortRecord);
+  return std::log(kStepOdds * place) +
          surprise_log_density(size.estimate,
                               std::max(usual_error(trial) / 2, size.sd / 4));
 }
@@ -60,12 +72,61 @@ double Adapter::log_posterior(const Trial& trial,
   const auto count = static_cast<double>(adaptation.outliers.size());
   double sum = trial.log_evidence() + scale_log_prior +
                outliers_log_prior(count, trial.series().rows() + count);
+  sum += static_cast<double>(adaptation.features.size()) * std::log(kFeatureOdds / (trial.context.scales.distinct + kShortRecord));
   for (const Outlier& each : weigh_outliers(task_, trial))
     sum += each.log_density;
   for (std::size_t k = 0; k < adaptation.steps.size(); ++k) {
     sum += step_log_prior(trial, step_size(trial, k));
   }
   return sum;
+}
+
+// Where a proposal would set rows aside or add a step, the curve may instead be
+// sharp. It cannot be so for a single row.
+std::optional<Feature> Adapter::narrow_feature(const Trial& trial, const std::vector<Proposal>& proposals) const {
+  constexpr std::size_t kMostFeatures = 3;
+  constexpr Index kReach = 2;
+  const Series& series = trial.series();
+  const Adaptation& present = trial.adaptation;
+  if (present.features.size() == kMostFeatures || series.size() < 8 * kReach) return {};
+  const double* x = series.x.data();
+  Index centre = -1;
+  double highest = 0;
+  const auto consider = [&](Index point, double weight) {
+    const Index i = std::clamp(point, kReach, series.size() - 1 - kReach);
+    const auto near = series.y().segment(i - kReach, 2 * kReach + 1);
+    const double height = weight * (near.maxCoeff() - near.minCoeff());
+    if (height > highest) std::tie(highest, centre) = std::pair(height, i);
+  };
+  for (const Proposal& proposal : proposals) {
+    const Adaptation& next = proposal.adaptation;
+    if (next.steps.size() > present.steps.size()) {
+      const auto added = std::mismatch(present.steps.begin(), present.steps.end(), next.steps.begin()).second;
+      consider(std::lower_bound(x, x + series.size(), *added) - x, 0.5);
+    }
+    for (const Index row : next.outliers) {
+      const Index point = trial.point_of(row);
+      if (point < 1 || point + 1 >= series.size() || trial.row_of(point) != row) continue;
+      // A lone outlier leaves its neighbours level with theirs.
+      const auto y = series.y();
+      const Index far = std::min<Index>({4, point, series.size() - 1 - point});
+      const double level = (y[point - far] + y[point + far]) / 2;
+      const double shoulder = std::max((y[point - 1] - level) / (y[point] - level), (y[point + 1] - level) / (y[point] - level));
+      if (shoulder > 0.3) consider(point, 1);
+    }
+  }
+  if (centre < 0) return {};
+  // The middle of the rows that stand out.
+  const Index first = std::max<Index>(centre - 2 * kReach, 0);
+  const Index count = std::min(4 * kReach + 1, series.size() - first);
+  const Eigen::ArrayXd y = series.y().segment(first, count).transpose();
+  const Eigen::ArrayXd change = (y.tail(count - 1) - y.head(count - 1)).square();
+  const Eigen::Map<const Eigen::ArrayXd> places(x + first, count);
+  const double at = (change * (places.head(count - 1) + places.tail(count - 1))).sum() / (2 * change.sum());
+  const double width = KNOB("FW", 0.45) * (x[centre + kReach] - x[centre - kReach]);
+  const auto is_known = [&](const Feature& each) { return std::abs(each.at - at) < each.width; };
+  if (!(width > 0) || std::any_of(present.features.begin(), present.features.end(), is_known)) return {};
+  return Feature{at, width};
 }
 
 std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
@@ -82,11 +143,11 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
   if (adapts.steps) {
     // The noise and the curve have bent to take up a step, which hides some of
     // it.
-    const double hidden = KNOB("HID", 5);
-    const LeftOut::Step& step = trial.left_out().step;
+    const double hidden = KNOB("HID", 3);
+    const LeftOut::Step step = trial.likeliest_step();
     const double unit = trial.context.scales.unit;
     if (step.information > 0 &&
-        step_log_odds(trial, {unit * step.sum / step.information,
+        step_log_odds(trial, {step.at, unit * step.sum / step.information,
                               unit / std::sqrt(step.information)}) > -hidden) {
       std::vector<double>& steps = add().steps;
       steps.insert(std::upper_bound(steps.begin(), steps.end(), step.at),
@@ -98,7 +159,20 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
       steps.erase(steps.begin() + static_cast<Index>(k));
     }
   }
-  if (adapts.variance) {
+  if (adapts.smoothness && trial.variation && !proposals.empty()) {
+    if (const std::optional<Feature> feature = narrow_feature(trial, proposals)) {
+      Adaptation& added = add();
+      added.features.push_back(*feature);
+      // The feature must explain the rows that were set aside there.
+      const auto is_near = [&](double x) { return std::abs(x - feature->at) < 3 * feature->width; };
+      added.outliers.clear();
+      for (Index k = 0; k < trial.outliers.size(); ++k) {
+        if (!is_near(trial.outliers.x(0, k))) added.outliers.push_back(trial.adaptation.outliers[k]);
+      }
+      added.steps.erase(std::remove_if(added.steps.begin(), added.steps.end(), is_near), added.steps.end());
+    }
+  }
+  if (adapts.variance && trial.variation) {
     NoiseScale scale = propose_noise_scale(task_, trial, scale_log_prior_);
     if (scale.gain > kWorthTrying) {
       add().log_scales = std::move(scale.log_scales);
@@ -110,7 +184,7 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
 
 std::unique_ptr<Trial> Adapter::improve(std::unique_ptr<Trial> trial) {
   const auto same = [](const Adaptation& a, const Adaptation& b) {
-    return a.outliers == b.outliers && a.steps == b.steps &&
+    return a.outliers == b.outliers && a.steps == b.steps && a.features.size() == b.features.size() &&
            a.log_scales.size() == b.log_scales.size() &&
            a.log_scales == b.log_scales;
   };
@@ -138,6 +212,10 @@ std::unique_ptr<Trial> Adapter::improve(std::unique_ptr<Trial> trial) {
             gains[k] = -kInfinity;
           }
         });
+    for (std::size_t k = 0; KNOB("DEBUG", 0) > 0 && k < gains.size(); ++k) {
+      const Adaptation& a = proposals[k].adaptation;
+      std::printf("  round %d: %zu outl %zu steps (%g) %zu feat scale %d gain %.2f\n", round, a.outliers.size(), a.steps.size(), a.steps.empty() ? 0 : a.steps.back() + trial->series().trend.frame.shift[0], a.features.size(), a.log_scales.size() > 0, gains[k]);
+    }
     const auto best =
         std::max_element(gains.begin(), gains.end()) - gains.begin();
     if (gains.empty() || !(gains[best] > 0)) break;

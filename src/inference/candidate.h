@@ -49,16 +49,23 @@ class Candidate {
   // Finds the modes, giving up on those that plainly cannot reach `bar` in log
   // evidence.
   void search(double bar = -kInfinity);
+  // The same, from the best of a few slow curves alone.
+  void search_slow();
   // The same, from the modes that another kernel found with this noise.
   void follow(const Candidate& leader);
   // For a warped candidate: climbs from a mode with no warp, or a milder one.
   void bend(const Candidate& plainer, const Mode& mode, double bar);
+  void add_log_volume(double amount) {
+    data_.log_volume += amount;
+    for (Mode& mode : modes) mode.log_evidence += amount;
+  }
   // Lays nodes about a mode, which gives its evidence anew.
   void integrate(Mode& mode, bool hold_noise) const;
   // The empirical-Bayes optimum near a mode, to `tolerance` in the likelihood.
   Mode maximise(const Mode& mode, double tolerance) const;
 
   const Engine& engine() const { return engine_; }
+  const NoiseTerm& term() const { return term_; }
   const Space& space() const { return space_; }
   const Data& data() const { return data_; }
   Objective objective(int level, bool bayes) const;
@@ -78,7 +85,7 @@ class Candidate {
   bool is_fast(const Vector& at) const;
   double bar_for(const Vector& at) const;
   std::vector<Peak> scan(const std::vector<NoiseSetting>& noises,
-                         double stride) const;
+                         double stride, bool with_smoothest = false) const;
   std::vector<Peak> scan_few_rows() const;
   Peak best_of(const Objective::Points& points) const;
   void climb_hills(const std::vector<Peak>& hills);

@@ -81,35 +81,26 @@ void Candidate::ascend(Peak peak) {
 }
 
 std::vector<Peak> Candidate::scan(const std::vector<NoiseSetting>& noises,
-                                  double stride) const {
+                                  double stride, bool with_smoothest) const {
   const Scales& scales = context_.scales;
   const auto points =
       static_cast<double>(data_.pyramid->at(data_.scan_level).series->size());
   int level = 0;
   return scan_for_hills(
       context_, space_,
-      {noises, stride, std::max(scales.spacing, scales.extent[0] / points)},
+      {noises, stride, std::max(scales.spacing, scales.extent[0] / points), with_smoothest},
       [&](const Objective::Points& row) {
         level = level_for(row, level, data_.scan_level);
         return objective(level, bayes_).values(row);
       });
 }
 
-// The highest few of each reading. A scan misses a peak's height by more when
-// the likelihood is steep.
+// The highest few. A scan misses a peak's height by more when the likelihood is
+// steep.
 void Candidate::climb_hills(const std::vector<Peak>& hills) {
   const double margin = kNegligible + std::sqrt(context_.scales.rows);
-  std::size_t climbed = 0;
-  bool has_slow = false;
-  for (const Peak& hill : hills) {
-    const bool first_slow = !has_slow && !is_fast(hill.at);
-    if (!first_slow &&
-        (climbed >= kMostStarts || hill.value < hills.front().value - margin)) {
-      continue;
-    }
-    has_slow |= first_slow;
-    ++climbed;
-    ascend(hill);
+  for (std::size_t k = 0; k < std::min(hills.size(), kMostStarts); ++k) {
+    if (hills[k].value >= hills.front().value - margin) ascend(hills[k]);
   }
 }
 
@@ -158,7 +149,9 @@ void Candidate::search(double bar) {
         scan(data_.folded ? std::vector{*data_.folded} : term_.guesses(),
              kFineStride));
   }
-  climb_hills(scan(term_.guesses(), kCoarseStride));
+  const std::vector<Peak> first = scan(term_.guesses(), kCoarseStride, true);
+  ascend(first.back());
+  climb_hills({first.begin(), first.end() - 1});
   if (modes.empty() || space_.amplitude() == 0) return;
   const auto slow =
       std::find_if(modes.begin(), modes.end(),
@@ -178,6 +171,16 @@ void Candidate::search(double bar) {
   climb_hills(hills);
 }
 
+void Candidate::search_slow() {
+  Objective::Points points;
+  for (const NoiseSetting& noise : term_.guesses()) {
+    for (const double length : {0.5, 0.08}) {
+      points.push_back(space_.point({Scales::kTotal / space_.amplitude(), length * context_.scales.extent, noise}));
+    }
+  }
+  ascend(best_of(points));
+}
+
 // The first warp is the design's own, under which the best length-scale
 // differs.
 void Candidate::bend(const Candidate& plainer, const Mode& mode, double bar) {
@@ -192,6 +195,12 @@ void Candidate::bend(const Candidate& plainer, const Mode& mode, double bar) {
   for (const double factor : {1.0, 0.5, 2.0, 4.0}) {
     start.lengthscale = factor * mode.at.setting.lengthscale;
     points.push_back(space_.point(start));
+  }
+  // The plain curve may have been bent out of shape by a narrow feature.
+  for (const double length : {0.1, 0.3}) {
+    for (const double variance : {1.0, 10.0}) {
+      points.push_back(space_.point({variance * Scales::kTotal, length * context_.scales.extent, term_.is_white() ? term_.guesses()[0] : start.noise}));
+    }
   }
   ascend(best_of(points));
 }

@@ -10,19 +10,12 @@ namespace {
 
 // Smooth noise that is oversampled is fitted at every few rows, unless those
 // show it to be a signal.
-std::unique_ptr<Trial> first_trial(Task& task, PseudoData pseudo) {
+std::unique_ptr<Trial> first_trial(const Task& task, PseudoData pseudo) {
   const Model& model = task.model;
   Series sorted = task.sorted();
   Adaptation adaptation;
   adaptation.pseudo = std::move(pseudo);
-  const bool ordered =
-      sorted.x.rows() == 1 && sorted.x(0, 0) < sorted.x(0, sorted.size() - 1);
-  if (ordered && (model.adapts.smoothness || model.adapts.variance)) {
-    adaptation.splines =
-        task.variation.emplace(sorted.x.data(), sorted.size()).splines();
-  }
-  if (ordered && model.bayes && model.noises.size() > 1 &&
-      model.likelihood.empty()) {
+  if (model.bayes && model.noises.size() > 1 && model.likelihood.empty()) {
     adaptation.stride = oversampling(sorted, model.cutoff);
   }
   auto trial = std::make_unique<Trial>(task, adaptation, std::move(sorted));
@@ -54,14 +47,14 @@ Checks check(const Trial& trial) {
 }  // namespace
 
 Fit fit_rows(const Rows& rows, const Model& model) {
-  Task task{rows, model, make_engines(model, frame_of(rows)), {}, {}};
+  Task task{rows, model, make_engines(model, frame_of(rows)), {}};
   Lineariser lineariser(task);
   std::unique_ptr<Trial> trial =
       lineariser.settle(first_trial(task, lineariser.start()));
   Adapter adapter(task);
   const Trial* plain = trial.get();
   const Adapts& adapts = model.adapts;
-  if (adapts.outliers || adapts.steps || adapts.variance)
+  if (adapts.outliers || adapts.steps || adapts.variance || adapts.smoothness)
     trial = adapter.improve(std::move(trial));
   if (trial.get() != plain) trial = lineariser.settle(std::move(trial));
 

@@ -13,8 +13,8 @@ namespace {
 constexpr double kVaryingOdds = 0.1;
 
 struct Cells {
-  Vector dof = Vector::Zero(Variation::kCells);
-  Vector squares = Vector::Zero(Variation::kCells);
+  Vector dof;
+  Vector squares;
 
   double log_likelihood(const Vector& l) const {
     return -(dof.array() * l.array() +
@@ -25,8 +25,8 @@ struct Cells {
 
 // A cell's value, from the two splines that are highest in it.
 Matrix at_cells(const Matrix& coefficients) {
-  return (coefficients.middleRows(1, Variation::kCells) +
-          coefficients.middleRows(2, Variation::kCells)) /
+  return (coefficients.middleRows(1, coefficients.rows() - 3) +
+          coefficients.middleRows(2, coefficients.rows() - 3)) /
          2;
 }
 
@@ -35,14 +35,14 @@ Cells tally(const Task& task, const Trial& trial, const Vector& present) {
   const Series& series = trial.series();
   const LeftOut& left_out = trial.left_out();
   const Noise& noise = trial.search.best().mode.at.hyper.noise;
-  const Vector& knots = task.variation->splines()->knots();
+  const Vector& knots = trial.variation->splines()->knots();
   const bool exact = left_out.sds.size() > 1;
-  Cells cells;
+  Cells cells{0 * present, 0 * present};
   Index i = 0;
-  for (Index cell = 0; cell < Variation::kCells; ++cell) {
+  for (Index cell = 0; cell < present.size(); ++cell) {
     const double* x = series.x.data();
     const Index end =
-        cell + 1 < Variation::kCells
+        cell + 1 < present.size()
             ? std::lower_bound(x + i, x + series.size(), knots[cell + 1]) - x
             : series.size();
     if (!exact) {
@@ -108,7 +108,7 @@ NoiseScale propose_noise_scale(const Task& task, const Trial& trial,
                                double log_prior) {
   const Vector& own = trial.adaptation.log_scales;
   const Vector present =
-      own.size() > 0 ? Vector(at_cells(own)) : Vector::Zero(Variation::kCells);
+      own.size() > 0 ? Vector(at_cells(own)) : Vector::Zero(trial.variation->splines()->cells());
   const Cells cells = tally(task, trial, present);
   if (!(cells.dof.sum() > 1)) return {};
   const auto at_best_level = [&](const Vector& l) {
@@ -120,16 +120,16 @@ NoiseScale propose_noise_scale(const Task& task, const Trial& trial,
   };
   const double standing = at_best_level(present) + log_prior;
   NoiseScale best{Vector(), 0, at_best_level(0 * present) - standing};
-  Matrix basis = Matrix::Ones(Variation::kCells, Variation::kCosines + 1);
+  Matrix basis = Matrix::Ones(present.size(), Variation::kCosines + 1);
   double last = -kInfinity;
   for (const double size : {0.15, 0.4, 1.0}) {
     basis.rightCols(Variation::kCosines) =
-        size * at_cells(Variation::cosines());
+        size * at_cells(trial.variation->cosines());
     const Fitted fitted = fit_cosines(cells, basis);
     const double prior = fitted.log_prior + std::log(kVaryingOdds);
     const double gain = fitted.log_likelihood + prior - standing;
     if (gain > best.gain) {
-      best = {size * Variation::cosines().lazyProduct(
+      best = {size * trial.variation->cosines().lazyProduct(
                          fitted.coordinates.tail(Variation::kCosines)),
               prior, gain};
     }

@@ -53,32 +53,37 @@ std::vector<Index> without_long_runs(std::vector<Index> rows, Index stride) {
   return kept;
 }
 
-// The points far from a running median, which a run of outliers cannot drag as
-// it does the fit.
-std::vector<Index> far_from_median(const Trial& trial, double threshold) {
-  constexpr Index kWindow = 2 * kLongestOutlierRun + 3;
+// Short runs of points that the series jumps to and back from. A run can drag the
+// fit along, but not the median of the slopes around it.
+std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
+  constexpr Index kWindow = 7;
   const Series& series = trial.series();
-  const Index n = series.size();
+  const Index gaps = series.size() - 1;
   std::vector<Index> rows;
-  if (n < 2 * kWindow || series.x.rows() > 1) return rows;
-  // A running median follows no steep trend at the ends, so the spread is taken
-  // from the differences between neighbours.
-  const Vector y = series.y().transpose();
-  Vector steps(n - 1);
-  const auto sd_at = [&](Index i) {
-    return std::sqrt(series.known_at(i) /
-                         std::max(trial.context.scales.known, 1e-300) +
-                     1 / series.weight_at(i));
-  };
-  for (Index i = 0; i + 1 < n; ++i) steps[i] = (y[i + 1] - y[i]) / sd_at(i);
-  const double variance = robust_variance(steps) / 2;
-  for (Index i = 0; i < n; ++i) {
+  if (gaps < 2 * kWindow || series.x.rows() > 1) return rows;
+  const Vector rises = series.y().tail(gaps) - series.y().head(gaps);
+  const Vector widths = series.x.row(0).tail(gaps) - series.x.row(0).head(gaps);
+  const double spacing = trial.context.scales.spacing;
+  const Vector slopes = rises.cwiseQuotient(widths.cwiseMax(spacing));
+  Vector jumps(gaps);
+  for (Index i = 0; i < gaps; ++i) {
     std::array<double, kWindow> near{};
-    std::copy_n(&y[std::clamp<Index>(i - kWindow / 2, 0, n - kWindow)], kWindow,
-                near.begin());
+    std::copy_n(&slopes[std::clamp<Index>(i - kWindow / 2, 0, gaps - kWindow)], kWindow, near.begin());
     std::nth_element(near.begin(), near.begin() + kWindow / 2, near.end());
-    if (square((y[i] - near[kWindow / 2]) / sd_at(i)) > threshold * variance) {
-      rows.push_back(trial.row_of(i));
+    const double variance = series.known_at(i) / std::max(trial.context.scales.known, 1e-300) + 1 / series.weight_at(i);
+    jumps[i] = (rises[i] - near[kWindow / 2] * std::min(widths[i], spacing)) / std::sqrt(variance * std::max(square(widths[i] / spacing), 1.0));
+  }
+  const double least = std::sqrt(threshold * robust_variance(jumps));
+  // Beyond an end there is whatever jump completes a run.
+  const auto is_edge = [&](Index i) { return i < 0 || i == gaps || std::abs(jumps[i]) > least / 2; };
+  for (Index in = -1; in < gaps; ++in) {
+    for (Index out = in + 1; is_edge(in) && out <= std::min(in + kLongestOutlierRun, gaps); ++out) {
+      const double up = in < 0 ? -jumps[out] : jumps[in];
+      const double down = out == gaps ? -up : jumps[out];
+      if (!is_edge(out) || -up * down < square(least)) continue;
+      for (Index i = in + 1; i <= out; ++i) rows.push_back(trial.row_of(i));
+      in = out;
+      break;
     }
   }
   return rows;
@@ -170,8 +175,10 @@ std::vector<std::vector<Index>> propose_outliers(const Task& task,
       proposals.push_back(std::move(set));
     }
   };
-  if (renewed.size() > stayed) {
-    std::vector<Index> far = far_from_median(trial, threshold);
+  // Runs can hide from the scores in a rough curve or in correlated noise, but
+  // not in a fit that has neither.
+  if (renewed.size() > stayed || trial.left_out().sds.size() > 1) {
+    std::vector<Index> far = sharp_edged_runs(trial, threshold);
     far.insert(far.end(), renewed.begin(),
                renewed.begin() + static_cast<Index>(stayed));
     propose(far);

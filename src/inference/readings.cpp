@@ -96,6 +96,13 @@ bool noise_is_signal(const Context& context, const Candidate& candidate,
                          is_followed(block_rate_variance(noise, scales)));
 }
 
+bool is_plain_cycle(const Scales& scales, const Candidate& candidate, const Mode& mode) {
+  if (!mode.admitted || !is_fast(scales, *candidate.engine().kernel, mode.at.setting)) return false;
+  const Outline curve = outline(candidate, mode);
+  return curve.regularity > kRegularCurve && curve.bends > curve.variance / 2 &&
+         curve.bends > mode.at.hyper.noise.correlated();
+}
+
 // A fast curve is never just the fast part, with a trend left in the noise.
 bool curve_is_noise(const Scales& scales, const Candidate& candidate,
                     const Mode& mode, bool fast) {

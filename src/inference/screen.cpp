@@ -1,6 +1,7 @@
 #include "inference/screen.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace gpderiv {
 namespace {
@@ -25,6 +26,24 @@ std::shared_ptr<const Series> as_weights(const Series& rows, double white) {
 }
 
 }  // namespace
+
+// Each octave's sum of products is normal under the model, so their squares sum
+// to a chi-squared value.
+double misfit_score(const Vector& whitened) {
+  const Index n = whitened.size();
+  Vector sums(n + 1);
+  sums[0] = 0;
+  std::partial_sum(whitened.data(), whitened.data() + n, sums.data() + 1);
+  const double variance = whitened.squaredNorm() / static_cast<double>(n);
+  double excess = 0;
+  double octaves = 0;
+  for (Index lag = 1; 16 * lag < n; lag *= 2, ++octaves) {
+    const Index count = n - 2 * lag + 1;
+    const double products = whitened.tail(count).dot(sums.segment(lag, count) - sums.head(count));
+    excess += square(products / variance) / static_cast<double>(count * lag) - 1;
+  }
+  return excess / std::sqrt(2 * octaves);
+}
 
 Screen::Screen(const Context& context, const Candidate& white,
                const NoiseTerm& independent)

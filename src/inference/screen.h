@@ -8,6 +8,9 @@
 
 namespace gpderiv {
 
+// A standard normal score for correlation in whitened residuals, at any lag.
+double misfit_score(const Vector& whitened);
+
 class Screen {
  public:
   // `white` has been searched, with the term `independent`.

@@ -17,19 +17,6 @@ namespace {
 // times shorter makes it the curve.
 constexpr double kClearOf = 4;
 
-// The sizes of warp that are tried, and the window for the best of them.
-const std::array<double, 3> kWarpSizes{KNOB("T1", 0.35), KNOB("T2", 0.7),
-                                       KNOB("T3", 1.3)};
-const Window kWarpOverPlain{KNOB("WPW", 1.5), 4 * KNOB("WPW", 1.5)};
-// The coarsest bins that show a warp.
-constexpr int kWarpLevel = 5;
-
-bool can_warp(const Candidate& candidate) {
-  const std::optional<Markov> markov = candidate.engine().kernel->markov();
-  return candidate.engine().solver->linear() && markov->damped &&
-         candidate.space().has_lengthscale();
-}
-
 bool is_bare(const Engine& engine) { return engine.spec.family == "none"; }
 
 // Roughest first, and otherwise in an order that the user's does not affect.
@@ -60,10 +47,14 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
   }
   // A user who says that the noise is white has chosen the reading.
   reading_matters_ = groups_.size() > 1 || !term(0).is_white();
-  for (const Rank rank :
-       {Rank::kIndependent, Rank::kCorrelated, Rank::kShaped}) {
-    lead(rank, guide);
+  if (!plain_correlation_serves(guide)) {
+  for (const Rank rank : {Rank::kIndependent, Rank::kCorrelated, Rank::kShaped}) lead(rank, guide);
+}
+  weigh();
+  for (Group& group : groups_) {
+    if (group.prior > 0) reduce_noise(group);
   }
+  weigh();
   if (variation) try_warps(*variation);
   choose_reading();
   require_likelihood(best_ != nullptr);
@@ -73,7 +64,18 @@ double Search::Group::log_evidence() const {
   if (!leader) return -kInfinity;
   return log_add(
       leader->log_evidence(),
-      warped ? warped->log_evidence() + std::log(warp_prior) : -kInfinity);
+      warped.candidate ? warped.candidate->log_evidence() + std::log(warped.prior) : -kInfinity);
+}
+
+Search::Best Search::best_unwarped() const {
+  const Candidate* best = nullptr;
+  for (const Group& group : groups_) {
+    if (group.leader && !group.leader->modes.empty() &&
+        (!best || group.leader->modes[0].log_evidence > best->modes[0].log_evidence)) {
+      best = group.leader.get();
+    }
+  }
+  return {*best, best->modes[0]};
 }
 
 bool Search::reads_fast() const {
@@ -89,14 +91,15 @@ void Search::weigh() {
   for (std::size_t k = 0; k < groups_.size(); ++k) {
     const Group& group = groups_[k];
     groups_[k].prior = priors[k];
+    if (KNOB("DEBUG", 0) > 1 && group.leader) for (const Mode& m : group.leader->modes) std::printf("   %s prior %.2f ev %.2f ll %.2f df %.1f l %.3g adm %d warp %.2f\n", context_.model.noises[k].c_str(), priors[k], m.log_evidence, m.at.log_likelihood, m.df, m.at.setting.lengthscale[0], m.admitted, group.warped.candidate ? group.warped.candidate->log_evidence() : 0);  // TRACE
     if (!(priors[k] > 0)) continue;
     log_evidence_ =
         log_add(log_evidence_, std::log(priors[k]) + group.log_evidence());
     for (const Candidate* candidate :
-         {group.leader.get(), group.warped.get()}) {
+         {group.leader.get(), group.warped.candidate.get()}) {
       if (candidate == nullptr) continue;
       const double prior =
-          priors[k] * (candidate->space().warp() ? group.warp_prior : 1);
+          priors[k] * (candidate->space().warp() ? group.warped.prior : 1);
       for (const Mode& mode : candidate->modes) {
         if (!mode.admitted || std::log(prior) + mode.log_evidence <= highest)
           continue;
@@ -111,7 +114,6 @@ void Search::weigh() {
 // A sharp feature may have passed for correlated noise, so a warp is tried with
 // white noise as well as with the best.
 void Search::try_warps(const Variation& variation) {
-  weigh();
   std::vector<Group*> chosen;
   for (Group& group : groups_) {
     if (group.leader && !group.leader->modes.empty() &&
@@ -121,35 +123,18 @@ void Search::try_warps(const Variation& variation) {
     }
   }
   const double bar = best_ ? best_->log_evidence() : -kInfinity;
-  for_each_task(chosen.size(), true,
-                [&](std::size_t i) { try_warp(variation, *chosen[i], bar); });
-}
-
-// Ever stronger warps, each from the last, for as long as they gain.
-void Search::try_warp(const Variation& variation, Group& group, double bar) {
-  const double plain = std::max(group.leader->log_evidence(), bar);
-  const Candidate* last = group.leader.get();
-  const Mode* start = last == best_ ? best_mode_ : &last->modes.front();
-  for (const double size : kWarpSizes) {
-    Data data = group.leader->data();
-    data.scan_level = std::max(data.scan_level, kWarpLevel);
-    auto next = std::make_unique<Candidate>(context_, leader_, *group.term,
-                                            data, variation.warp_prior(size));
-    next->bend(*last, *start,
-               group.warped ? last->log_evidence() : plain - KNOB("WBAR", 0));
-    admit(*next);
-    if (!(next->log_evidence() >
-          (group.warped ? last->log_evidence() : plain - 1)))
-      break;
-    group.warped = std::move(next);
-    last = group.warped.get();
-    start = &last->modes.front();
-  }
-  if (!group.warped) return;
-  group.warp_prior =
-      KNOB("WPO", 1) *
-      kWarpOverPlain(last->log_evidence() - group.leader->log_evidence());
-  if (group.warp_prior == 0) group.warped.reset();
+  for_each_task(chosen.size(), true, [&](std::size_t i) {
+    const Candidate& plain = *chosen[i]->leader;
+    Warped& warped = chosen[i]->warped;
+    warped = search_warps(context_, variation, plain, &plain == best_ ? *best_mode_ : plain.modes.front(), bar);
+    // A warp that is too quick for the fold needs the rows.
+    if (warped.candidate && chosen[i]->unfolded &&
+        folding_error(context_.scales, warped.candidate->modes.front()) > context_.model.tol) {
+      const Candidate& rows = *chosen[i]->unfolded;
+      warped = search_warps(context_, variation, rows, rows.modes.front(), bar);
+    }
+    if (warped.candidate) admit(*warped.candidate);
+  });
 }
 
 // Noise is learnt from every row, which only a Markov kernel can afford. So
@@ -186,6 +171,39 @@ void Search::admit(Candidate& candidate) const {
     mode.admitted = !reading_matters_ ||
                     !curve_is_noise(context_.scales, candidate, mode, fast_);
   }
+}
+
+// Where correlation is this well determined, another model could have weight only
+// by mending a misfit that the whitened residuals would show. So the first
+// correlated model is tried with a slow curve, and if it fits, it stands alone.
+bool Search::plain_correlation_serves(const Search* guide) {
+  constexpr double kOverwhelming = 15;
+  // A false alarm costs only time, so the bar is low. It rises with the evidence
+  // that a rival must make up.
+  constexpr double kMisfit = 1.3;
+  // A longer memory, over the extent, could be a wander or a part of the curve.
+  constexpr double kShortMemory = 1. / 300;
+  const auto group = std::find_if(groups_.begin(), groups_.end(), [](const Group& each) {
+    return each.term->standing().rank == Rank::kCorrelated;
+  });
+  if (context_.model.tol == 0 || group == groups_.end() || (guide && !guide->checked)) return false;
+  const double score = pyramid_->serial_score();
+  if (score < kOverwhelming || score == kInfinity) return false;
+  auto candidate = std::make_unique<Candidate>(context_, leader_, *group->term, Data{pyramid_, Pyramid::kExact});
+  candidate->search_slow();
+  if (candidate->modes.empty()) return false;
+  const Evaluation& at = candidate->modes.front().at;
+  if (is_fast(context_.scales, *leader_.kernel, at.setting) ||
+      at.hyper.noise.blocks[0].timescale > kShortMemory * context_.scales.extent[0]) {
+    return false;
+  }
+  checked = leave_out(*leader_.solver, pyramid_->exact(), at.hyper, at.coefficients, at.root);
+  if (misfit_score(checked->whitened) > kMisfit * (1 + std::log(score / kOverwhelming))) {
+    checked.reset();
+    return false;
+  }
+  group->leader = std::move(candidate);
+  return true;
 }
 
 // Searches the noise models of one rank, but for those that cannot have weight.
@@ -240,6 +258,11 @@ void Search::choose_reading() {
     reading_matters_ = false;
   } else if (groups_.size() > 1) {
     fast_ = noise_is_signal(context_, *best_, *best_mode_);
+    // One block cannot hold both a cycle and the noise that comes with it.
+    for (const Group& group : groups_) {
+      if (!(noise_period(*best_mode_) > 0) || !group.leader || group.leader->modes.empty()) continue;
+      fast_ = fast_ || is_plain_cycle(context_.scales, *group.leader, group.leader->modes.front());
+    }
     other_cutoff =
         noise_period(*best_mode_) * (fast_ ? kClearOf : 1 / kClearOf);
   }
@@ -249,7 +272,7 @@ void Search::choose_reading() {
     admit(*group.leader);
     if (fast_ && noise_period(group.leader->modes.front()) > 0) {
       group.leader.reset();
-      group.warped.reset();
+      group.warped = {};
     }
   }
   weigh();
@@ -263,58 +286,59 @@ void Search::enter_warped(std::size_t noise) {
     if (!engines_[k].solver->linear()) continue;
     auto candidate =
         &engines_[k] == &leader_
-            ? std::make_unique<Candidate>(*group.warped)
+            ? std::make_unique<Candidate>(*group.warped.candidate)
             : std::make_unique<Candidate>(context_, engines_[k], *group.term,
-                                          group.warped->data(),
-                                          group.warped->space().warp());
+                                          group.warped.candidate->data(),
+                                          group.warped.candidate->space().warp());
     if (!can_warp(*candidate) ||
         (candidate->modes.empty() &&
          engines_[k].kernel->smoothness() > kSmoothest))
       continue;
     entries.push_back({k, noise, std::move(candidate),
-                       std::log(group.prior * group.warp_prior), false});
+                       std::log(group.prior * group.warped.prior), false});
   }
 }
 
-// Enters every kernel with one model of the noise, on folded data if they
-// serve.
-void Search::enter(std::size_t noise) {
+// Finds whether a group's noise is settled and, if folding it serves, moves the
+// leader to the folded data.
+void Search::reduce_noise(Group& group) const {
+  // In log evidence: a mode this far behind has no weight.
+  constexpr double kBehind = 10;
   const Model& model = context_.model;
-  Group& group = groups_[noise];
   const Candidate& leader = *group.leader;
   std::vector<const Mode*> relevant;
   for (const Mode& mode : leader.modes) {
-    if (mode.admitted && mode.log_evidence > leader.log_evidence() - 10) {
-      relevant.push_back(&mode);
-    }
+    if (mode.log_evidence > leader.log_evidence() - kBehind) relevant.push_back(&mode);
   }
-  const bool settled =
-      std::all_of(relevant.begin(), relevant.end(), [&](const Mode* mode) {
-        return noise_is_settled(context_, leader, *mode);
-      });
-  std::optional<Data> folded;
-  if (settled && relevant.size() == 1 && model.lambda.free() &&
-      folding_error(context_.scales, *relevant[0]) <
-          model.tol * KNOB("FOLD", 0.5)) {
-    folded = fold(context_, leader, *relevant[0]);
+  group.settled = std::all_of(relevant.begin(), relevant.end(), [&](const Mode* mode) {
+    return !mode->admitted || noise_is_settled(context_, leader, *mode);
+  });
+  if (!*group.settled || relevant.size() != 1 || !model.lambda.free() ||
+      !(folding_error(context_.scales, *relevant[0]) < model.tol)) {
+    return;
   }
-  if (folded) {
-    // The folded data must give the leader the evidence that the rows did.
-    Candidate probe(context_, leader_, *group.term, *folded);
-    probe.follow(leader);
-    folded->log_volume = leader.log_evidence() - probe.log_evidence();
-    if (!std::isfinite(folded->log_volume)) folded.reset();
-  }
+  std::optional<Data> data = fold(context_, leader, *relevant[0]);
+  if (!data) return;
+  auto folded = std::make_unique<Candidate>(context_, leader_, *group.term, *data);
+  folded->follow(leader);
+  admit(*folded);
+  if (folded->log_evidence() == -kInfinity) return;
+  // The folded data must give the leader the evidence that the rows did.
+  folded->add_log_volume(leader.log_evidence() - folded->log_evidence());
+  group.unfolded = std::exchange(group.leader, std::move(folded));
+}
+
+void Search::enter(std::size_t noise) {
+  Group& group = groups_[noise];
+  if (!group.settled) reduce_noise(group);
+  const Candidate& leader = *group.leader;
   for (std::size_t k = 0; k < engines_.size(); ++k) {
-    const double odds =
-        group.prior * (is_bare(engines_[k]) ? kBareTrendOdds : 1);
-    entries.push_back(
-        {k, noise,
-         &engines_[k] == &leader_ && !folded
-             ? std::make_unique<Candidate>(leader)
-             : std::make_unique<Candidate>(context_, engines_[k], *group.term,
-                                           folded.value_or(leader.data())),
-         model.bayes ? std::log(odds) : 0, settled});
+    const double odds = group.prior * (is_bare(engines_[k]) ? kBareTrendOdds : 1);
+    entries.push_back({k, noise,
+                       &engines_[k] == &leader_
+                           ? std::make_unique<Candidate>(leader)
+                           : std::make_unique<Candidate>(context_, engines_[k], *group.term, leader.data()),
+                       context_.model.bayes ? std::log(odds) : 0, *group.settled});
   }
 }
 
@@ -327,8 +351,8 @@ void Search::follow() {
   for (std::size_t noise = 0; noise < groups_.size(); ++noise) {
     const Group& group = groups_[noise];
     if (!(group.prior > 0)) continue;
-    if (group.warped) enter_warped(noise);
-    if (!group.warped ||
+    if (group.warped.candidate) enter_warped(noise);
+    if (!group.warped.candidate ||
         group.leader->log_evidence() > group.log_evidence() - kOutOfReach)
       enter(noise);
   }
@@ -343,7 +367,7 @@ void Search::follow() {
     Candidate& candidate = *entries[i].candidate;
     if (!candidate.modes.empty()) return;
     if (candidate.space().warp()) {
-      candidate.follow(*groups_[entries[i].noise].warped);
+      candidate.follow(*groups_[entries[i].noise].warped.candidate);
     } else if (term(entries[i].noise).is_white()) {
       candidate.search();
     } else {

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "inference/screen.h"
+#include "inference/warps.h"
 #include "inference/weights.h"
+#include "posterior/residuals.h"
 
 namespace gpderiv {
 
@@ -41,6 +43,7 @@ class Search {
 
   // With the leading kernel.
   Best best() const { return {*best_, *best_mode_}; }
+  Best best_unwarped() const;
   double log_evidence() const { return log_evidence_; }
   bool reads_fast() const;
   // Fills `entries`.
@@ -54,6 +57,8 @@ class Search {
 
   // Every kernel with each noise model that has weight.
   std::vector<Entry> entries;
+  // Of the one plain mode, if the search had to check it.
+  std::optional<LeftOut> checked;
   // The cutoff that selects a second reading of the data, or NaN.
   double other_cutoff = kMissing;
 
@@ -62,9 +67,10 @@ class Search {
   struct Group {
     std::unique_ptr<NoiseTerm> term;
     std::unique_ptr<Candidate> leader = {};
-    std::unique_ptr<Candidate> warped = {};
-    double warp_prior = 0;  // Beside 1 for no warp.
+    Warped warped = {};
     double prior = 0;
+    std::optional<bool> settled = {};  // Whether the noise may be held.
+    std::unique_ptr<Candidate> unfolded = {};  // The leader, before a fold.
 
     double log_evidence() const;
   };
@@ -73,10 +79,11 @@ class Search {
   std::vector<Showing> showings() const;
   void lead(Rank rank, const Search* guide);
   void try_warps(const Variation& variation);
-  void try_warp(const Variation& variation, Group& group, double bar);
+  bool plain_correlation_serves(const Search* guide);
   void weigh();
   void admit(Candidate& candidate) const;
   void choose_reading();
+  void reduce_noise(Group& group) const;
   void enter(std::size_t noise);
   void enter_warped(std::size_t noise);
   void keep_one_reading();

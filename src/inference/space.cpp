@@ -160,7 +160,7 @@ double Space::log_prior(const Setting& setting) const {
     sum += each.prior.log_density(each.to_ratio(*shape++));
   }
   if (share_ && noise.sigma2 > 0) {
-    sum += share_->prior.log_density(noise.sigma2 * noise.share /
+    sum += share_->prior.log_density(term_.visibility(noise.shape) * noise.sigma2 * noise.share /
                                      (white + context_.scales.known));
   }
   return sum;

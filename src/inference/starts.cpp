@@ -100,7 +100,13 @@ std::vector<Peak> scan_for_hills(const Context& context, const Space& space,
       if (scan.empty()) throw;
     }
   }
-  return hills(scan);
+  std::vector<Peak> result = hills(scan);
+  if (!plan.with_smoothest) return result;
+  const Peak smoothest = *std::min_element(scan[0].begin(), scan[0].end(), higher);
+  const auto is_it = [&](const Peak& hill) { return hill.at == smoothest.at; };
+  result.erase(std::remove_if(result.begin(), result.end(), is_it), result.end());
+  result.push_back(smoothest);
+  return result;
 }
 
 // A smoother kernel needs a shorter length-scale for the same curve.

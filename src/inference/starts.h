@@ -15,6 +15,9 @@ struct ScanPlan {
   double stride;
   // The finest detail that the data to be scanned hold.
   double spacing;
+  // Whether the best of the first row follows the hills, in place of any hill
+  // that it is. A slow reading may lie there, however poor its first guess.
+  bool with_smoothest;
 };
 
 using Evaluate = std::function<std::vector<double>(const Objective::Points&)>;

@@ -24,14 +24,22 @@ Series Task::sorted() const {
 Trial::Trial(const Task& task, Adaptation adaptation, Series sorted,
              const Trial* guide)
     : adaptation(std::move(adaptation)),
-      sample(prepare(std::move(sorted))),
+      sample(prepare(task, std::move(sorted))),
       context(make_context(task.model, *sample)),
       search(context, task.engines, {sample, &sample->series},
-             task.model.adapts.smoothness && task.variation ? &*task.variation
-                                                            : nullptr,
-             guide ? &guide->search : nullptr) {}
+             task.model.adapts.smoothness && variation ? &*variation : nullptr,
+guide ? &guide->search : nullptr) {}
 
-std::shared_ptr<const Sample> Trial::prepare(Series sorted) {
+std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted) {
+  const Adapts& adapts = task.model.adapts;
+  if ((adapts.smoothness || adapts.variance) && sorted.x(0, 0) < sorted.x(0, sorted.size() - 1)) {
+    const auto splines = variation.emplace(sorted.x.data(), sorted.size(), adaptation.features).splines();
+    if (adaptation.log_scales.size() > 0 && splines->size() != adaptation.splines->size()) {
+      const Vector scales = coefficient_places(*splines).unaryExpr([&](double x) { return adaptation.scale_at(x); });
+      adaptation.log_scales = scales.array().log();
+    }
+    adaptation.splines = splines;
+  }
   adapt_rows(adaptation, sorted);
   points = fitted_points(adaptation, sorted.size());
   outliers = sorted.subset(adaptation.outliers);
@@ -89,11 +97,18 @@ LeftOut Trial::from_pilot() const {
   return result;
 }
 
+LeftOut::Step Trial::likeliest_step() const {
+  if (!search.best().mode.at.hyper.warp) return left_out().step;
+  const auto [candidate, mode] = search.best_unwarped();
+  return leave_out(*candidate.engine().solver, series(), mode.at.hyper, mode.at.coefficients, mode.at.root).step;
+}
+
 const LeftOut& Trial::left_out() const {
   if (left_out_) return *left_out_;
   const auto [candidate, mode] = search.best();
   const Series& rows = series();
   const Hyper& hyper = mode.at.hyper;
+  if (search.checked && !hyper.warp && search.checked->scores.size() == rows.size()) return *search.checked;
   const bool plain = hyper.noise.count == 0 && !hyper.warp &&
                      rows.weight.size() == 0 && rows.x.rows() == 1 &&
                      rows.trend.size() == rows.trend.monomials();

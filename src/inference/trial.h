@@ -16,7 +16,6 @@ struct Task {
   const Rows& rows;
   const Model& model;
   std::vector<Engine> engines;
-  std::optional<Variation> variation;
   // Site::relief of each sorted row; empty for Gaussian data.
   Vector relief;
 
@@ -37,9 +36,15 @@ class Trial {
   Index row_of(Index point) const {
     return points.empty() ? point : points[point];
   }
+  // The first point at or after a sorted row.
+  Index point_of(Index row) const {
+    return points.empty() ? row : std::lower_bound(points.begin(), points.end(), row) - points.begin();
+  }
   // Each point against the others, at the best mode.
   const LeftOut& left_out() const;
-  void forget_scores() { left_out_.reset(); }
+  // The most significant step at the best mode that has no warp to hide one.
+  LeftOut::Step likeliest_step() const;
+  void forget_scores() { left_out_ = search.checked = std::nullopt; }
   // The mean of y, or a derivative of f, at the sorted rows; in the user's
   // units.
   Smoothed predict(const Series& rows, int order) const;
@@ -47,6 +52,7 @@ class Trial {
   double log_evidence() const;
 
   Adaptation adaptation;
+  std::optional<Variation> variation;
   std::vector<Index> points;  // Those fitted; empty for all.
   Series outliers;            // In the user's units.
   std::shared_ptr<const Sample> sample;
@@ -54,7 +60,7 @@ class Trial {
   Search search;
 
  private:
-  std::shared_ptr<const Sample> prepare(Series sorted);
+  std::shared_ptr<const Sample> prepare(const Task& task, Series sorted);
   LeftOut from_pilot() const;
 
   mutable std::optional<LeftOut> left_out_;

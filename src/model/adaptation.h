@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "model/warp.h"
+#include "model/variation.h"
 
 namespace gpderiv {
 
@@ -26,6 +26,7 @@ struct Adaptation {
   Vector log_scales;
   std::vector<Index> outliers;  // In order.
   std::vector<double> steps;    // In order.
+  std::vector<Feature> features;
   PseudoData pseudo;
   // Oversampled noise is fitted at every so many rows.
   Index stride = 1;

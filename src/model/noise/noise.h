@@ -57,6 +57,8 @@ class NoiseTerm {
   // Of the correlated part's variance over that of all independent noise; empty
   // if the correlated part takes no share of sigma2.
   virtual std::optional<BetaPrime> share_prior() const { return {}; }
+  // What multiplies that ratio before its prior applies.
+  virtual double visibility(const Point& /*shape*/) const { return 1; }
   virtual std::vector<Parameter> parameters() const { return {}; }
   // The correlated part, at unit variance.
   virtual Noise correlated(const Point& /*shape*/) const { return {}; }

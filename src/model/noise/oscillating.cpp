@@ -17,7 +17,7 @@ class Oscillating final : public NoiseTerm {
   }
   std::vector<Parameter> parameters() const override {
     return {{"period", periods(), BetaPrime(10 * scales().spacing, 2, 0.5)},
-            {"coherence", {0.05, 1e6}, BetaPrime(0.6, 3, 0.5)}};
+            {"coherence", {0.05, 1e6}, BetaPrime(KNOB("CS", 0.1), 3, KNOB("CF", 0.7))}};
   }
   Noise correlated(const Point& shape) const override {
     return single({1, 1, shape[0] * shape[1], shape[0]});

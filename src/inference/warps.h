@@ -1,0 +1,22 @@
+// The search for a warp that lets the curve's smoothness vary along x.
+#ifndef GPDERIV_INFERENCE_WARPS_H_
+#define GPDERIV_INFERENCE_WARPS_H_
+
+#include "inference/candidate.h"
+
+namespace gpderiv {
+
+struct Warped {
+  std::unique_ptr<Candidate> candidate;  // Null if it has no weight.
+  double prior = 0;                      // Beside 1 for no warp.
+};
+
+bool can_warp(const Candidate& candidate);
+
+// From a mode of the plain candidate. `bar` is the log evidence to beat.
+Warped search_warps(const Context& context, const Variation& variation,
+                    const Candidate& plain, const Mode& start, double bar);
+
+}  // namespace gpderiv
+
+#endif  // GPDERIV_INFERENCE_WARPS_H_
