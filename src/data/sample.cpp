@@ -198,7 +198,7 @@ Sample standardise(Series raw, bool pseudo) {
       (design.diagonal().array() < 1e-7 * lengths.array()).any()) {
     throw Unfittable(
         "The data cannot tell the terms of `trend` and `adjust` apart. Use a "
-        "lower `trend` or fewer terms.");
+        "lower `trend` or fewer terms" + std::string(series.trend.breaks.empty() ? "." : ", or leave more values of x between `breaks`."));
   }
   sample.log_det_design = 2 * design.diagonal().array().log().sum();
   const Vector offset = -residual_weights(gram).head(p);

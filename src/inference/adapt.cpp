@@ -12,12 +12,12 @@ namespace {
 
 constexpr int kMostRounds = 20;
 // The prior odds that a record has one more step, anywhere.
-#define kStepOdds KNOB("STEP", 3)
+#define kStepOdds KNOB("STEP", 6)
 // In a record shorter than this, a steep stretch falls between a few rows anyway,
 // so the odds of a step at each gap rise no further.
 constexpr double kShortRecord = 100;
 // The same for a narrow feature, whose place need only be right to a row or two.
-#define kFeatureOdds KNOB("FO", 4)
+#define kFeatureOdds KNOB("FO", 0.5)
 // A change that is expected to gain less log evidence than this is not tried.
 constexpr double kWorthTrying = 0.5;
 
@@ -51,9 +51,11 @@ double step_log_prior(const Trial& trial, const StepSize& size) {
   const double* after = std::lower_bound(x + 1, x + trial.series().size() - 1, size.at);
   const double gaps = (1 + (after[0] - after[-1]) / scales.spacing) / 2;
   const double place = gaps / (scales.distinct + kShortRecord);
-  return std::log(kStepOdds * place) +
-         surprise_log_density(size.estimate,
-                              std::max(usual_error(trial) / 2, size.sd / 4));
+  // The size has the density s^4 / (1 + s^2)^3 in units of `usual`. Little lies near
+  // zero, where a step could not be told from a wiggle.
+  const double usual = KNOB("SU", 2.5) * std::max(usual_error(trial), size.sd);
+  const double squared = square(size.estimate / usual);
+  return std::log(kStepOdds * place * 8 / (3 * kPi * usual) * square(squared) / monomial(1 + squared, 3));
 }
 
 // With the hyperparameters as they are.

@@ -47,8 +47,8 @@ class Candidate {
             Data data, std::optional<WarpPrior> warp = {});
 
   // Finds the modes, giving up on those that plainly cannot reach `bar` in log
-  // evidence.
-  void search(double bar = -kInfinity);
+  // evidence. The same kernel with `white` noise, if searched, suggests a curve.
+  void search(double bar = -kInfinity, const Candidate* white = nullptr);
   // The same, from the best of a few slow curves alone.
   void search_slow();
   // The same, from the modes that another kernel found with this noise.
@@ -83,6 +83,7 @@ class Candidate {
   double error_at(const Hyper& hyper, int level) const;
   int level_for(const Objective::Points& points, int from, int to) const;
   bool is_fast(const Vector& at) const;
+  bool is_explained(const Peak& start) const;
   double bar_for(const Vector& at) const;
   std::vector<Peak> scan(const std::vector<NoiseSetting>& noises,
                          double stride, bool with_smoothest = false) const;

@@ -136,10 +136,17 @@ std::vector<Peak> Candidate::scan_few_rows() const {
   return starts;
 }
 
+// Whether a start differs from a known mode by little but the curve's variance.
+bool Candidate::is_explained(const Peak& start) const {
+  return std::any_of(modes.begin(), modes.end(), [&](const Mode& mode) {
+    return (mode.peak.at - start.at).head(space_.plain_size() - 1).norm() < 1;
+  });
+}
+
 // A long series judges a guess at correlated noise so harshly that the scan
 // says little about the curve. So a coarse scan serves to fit the noise, and a
 // fine one with that noise looks for the curve.
-void Candidate::search(double bar) {
+void Candidate::search(double bar, const Candidate* white) {
   bar_ = bar;
   if (space_.size() == 0) return ascend({});
   const std::vector<Peak> starts = scan_few_rows();
@@ -152,6 +159,12 @@ void Candidate::search(double bar) {
   const std::vector<Peak> first = scan(term_.guesses(), kCoarseStride, true);
   ascend(first.back());
   climb_hills({first.begin(), first.end() - 1});
+  if (white && !white->modes.empty()) {
+    Setting start = white->modes.front().at.setting;
+    start.noise = term_.guesses().front();
+    const Peak beside = best_of({space_.point(start)});
+    if (beside.value > bar_for(beside.at) - kNegligible && !is_explained(beside)) ascend(beside);
+  }
   if (modes.empty() || space_.amplitude() == 0) return;
   const auto slow =
       std::find_if(modes.begin(), modes.end(),
@@ -160,14 +173,8 @@ void Candidate::search(double bar) {
       (slow != modes.end() ? *slow : modes.front()).at.setting.noise};
   if (const auto briefer = term_.briefer(noises[0])) noises.push_back(*briefer);
   std::vector<Peak> hills = scan(noises, kFineStride);
-  const auto is_explained = [&](const Peak& hill) {
-    return std::any_of(modes.begin(), modes.end(), [&](const Mode& mode) {
-      return (mode.peak.at - hill.at).head(space_.size() - 1).norm() < 1 ||
-             hill.value < bar_for(hill.at) - kNegligible;
-    });
-  };
-  hills.erase(std::remove_if(hills.begin(), hills.end(), is_explained),
-              hills.end());
+  const auto is_idle = [&](const Peak& hill) { return is_explained(hill) || hill.value < bar_for(hill.at) - kNegligible; };
+  hills.erase(std::remove_if(hills.begin(), hills.end(), is_idle), hills.end());
   climb_hills(hills);
 }
 
@@ -223,6 +230,18 @@ void Candidate::follow(const Candidate& leader) {
     }
     noises.push_back(mode.at.setting.noise);
     if (alike) ascend(best_of(points_about(space_, mode.at.setting)));
+  }
+  if (alike && !modes.empty() && !space_.warp()) {
+    // A smoother kernel may leave to the noise a wiggle that the leader follows.
+    Objective::Points points;
+    Setting start = modes.front().at.setting;
+    for (const double factor : {3.0, 6.0}) {
+      for (const double variance : {1.0, 10.0}) {
+        points.push_back(space_.point({variance * start.variance, factor * start.lengthscale, start.noise}));
+      }
+    }
+    const Peak smoother = best_of(points);
+    if (start.lengthscale[0] < context_.scales.extent[0] / 5 && smoother.value > bar_for(smoother.at) - 2 * kNegligible) ascend(smoother);
   }
   if (alike) return;
   if (space_.size() == 0) return ascend({});

@@ -12,10 +12,16 @@ constexpr double kCleanRows = 30;
 // The scale of their Cauchy law, in sds of the noise.
 constexpr double kUsualSize = 8;
 
+// Of an outlier's size, where a row's usual error is `sd`.
+double size_log_density(double size, double sd) {
+  const double scale = kUsualSize * sd;
+  return -std::log(kPi * scale * (1 + square(size / scale)));
+}
+
 // For a row with this squared score, when `others` rows are outliers.
 double log_odds(double squared, double others, double rows) {
   return std::log((others + 1) / (rows - others + kCleanRows)) +
-         surprise_log_density(std::sqrt(squared), 1) +
+         size_log_density(std::sqrt(squared), 1) +
          (squared + kLogTwoPi) / 2;
 }
 
@@ -91,11 +97,6 @@ std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
 
 }  // namespace
 
-double surprise_log_density(double size, double sd) {
-  const double scale = kUsualSize * sd;
-  return -std::log(kPi * scale * (1 + square(size / scale)));
-}
-
 double outliers_log_prior(double count, double rows) {
   double sum = 0;
   for (double k = 0; k < count; ++k)
@@ -120,7 +121,7 @@ std::vector<Outlier> weigh_outliers(const Task& task, const Trial& trial) {
     const double relief = task.relief.size() > 0 ? task.relief[row] : 0;
     result.push_back(
         {row, size,
-         surprise_log_density(size, std::sqrt(variance)) - relief / 2,
+         size_log_density(size, std::sqrt(variance)) - relief / 2,
          log_odds(std::max(square(size) / variance - relief, 0.0), count - 1,
                   trial.series().rows() + count)});
   }

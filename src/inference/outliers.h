@@ -26,8 +26,6 @@ double outliers_log_prior(double count, double rows);
 std::vector<std::vector<Index>> propose_outliers(const Task& task,
                                                  const Trial& trial);
 
-// Of the size of an outlier or a step, where a row's usual error is `sd`.
-double surprise_log_density(double size, double sd);
 
 }  // namespace gpderiv
 

@@ -28,7 +28,7 @@ auto precedence(const Engine& engine) {
   }
   for (const double each : spec.shape)
     numbers.push_back(std::fmin(each, kInfinity));
-  return std::make_tuple(!engine.solver->linear(), engine.kernel->smoothness(),
+  return std::make_tuple(!engine.kernel->markov(), engine.kernel->smoothness(),
                          spec.family, numbers);
 }
 
@@ -39,7 +39,7 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
                const Variation* variation, const Search* guide)
     : context_(context),
       engines_(engines),
-      leader_(choose_leader()),
+      leader_(choose_leader(series->trend.frame)),
       pyramid_(std::make_shared<Pyramid>(series, context.scales,
                                          context.model.tol > 0)) {
   for (const std::string& name : context.model.noises) {
@@ -55,7 +55,7 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
     if (group.prior > 0) reduce_noise(group);
   }
   weigh();
-  if (variation) try_warps(*variation);
+  if (variation && !stand_in_) try_warps(*variation);
   choose_reading();
   require_likelihood(best_ != nullptr);
 }
@@ -139,7 +139,7 @@ void Search::try_warps(const Variation& variation) {
 
 // Noise is learnt from every row, which only a Markov kernel can afford. So
 // one stands in if the model has none, unless there is nothing to learn.
-const Engine& Search::choose_leader() {
+const Engine& Search::choose_leader(const Frame& frame) {
   const Engine& first = *std::min_element(
       engines_.begin(), engines_.end(), [](const Engine& a, const Engine& b) {
         return precedence(a) < precedence(b);
@@ -148,11 +148,9 @@ const Engine& Search::choose_leader() {
   const bool plain =
       model.noises.size() == 1 && context_.scales.known == 0 &&
       NoiseTerms::make(model.noises[0], context_.scales)->is_white();
-  const Point& span = context_.scales.span;
-  if (first.solver->linear() || span.size() > 1 || plain) return first;
-  return stand_in_.emplace(KernelSpec{"matern", {2.5}, {}, {}},
-                           Frame{span, span, span}, SolverChoice::kAuto,
-                           model.tol == 0);
+  if (first.solver->linear() || frame.span.size() > 1 || plain) return first;
+  const KernelSpec matern{"matern", {2.5}, {}, {}};
+  return stand_in_.emplace(first.kernel->markov() ? first.spec : matern, frame, SolverChoice::kAuto, model.tol == 0);
 }
 
 std::vector<Showing> Search::showings() const {
@@ -237,13 +235,14 @@ void Search::lead(Rank rank, const Search* guide) {
       group.leader->follow(*guiding->leader);
     }
     if (group.leader->modes.empty())
-      group.leader->search(context_.model.tol > 0 ? bar : -kInfinity);
+      group.leader->search(context_.model.tol > 0 ? bar : -kInfinity, white_);
     admit(*group.leader);
   });
   if (rank != Rank::kIndependent || chosen.empty() || groups_.size() == 1)
     return;
   const Group& white = groups_[chosen.front()];
-  white_evidence_ = white.leader->log_evidence();
+  white_ = white.leader.get();
+  white_evidence_ = white_->log_evidence();
   if (white_evidence_ > -kInfinity) {
     screen_.emplace(context_, *white.leader, *white.term);
   }

@@ -75,7 +75,7 @@ class Search {
     double log_evidence() const;
   };
 
-  const Engine& choose_leader();
+  const Engine& choose_leader(const Frame& frame);
   std::vector<Showing> showings() const;
   void lead(Rank rank, const Search* guide);
   void try_warps(const Variation& variation);
@@ -98,6 +98,7 @@ class Search {
   const Candidate* best_ = nullptr;
   const Mode* best_mode_ = nullptr;
   double log_evidence_ = -kInfinity;
+  const Candidate* white_ = nullptr;
   double white_evidence_ = 0;
   bool fast_ = false;
   bool reading_matters_ = true;

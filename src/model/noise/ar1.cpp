@@ -19,14 +19,14 @@ class Autoregressive : public NoiseTerm {
   }
   // Noise with a long memory shows in the data at a far smaller variance.
   double visibility(const Point& shape) const override {
-    return std::pow((1 + shape[0] / (KNOB("VS", 4) * scales().spacing)) / 1.5, KNOB("VE", 1));
+    return std::pow((1 + shape[0] / (KNOB("VS", 2.5) * scales().spacing)) / KNOB("VD", 1.8), KNOB("VE", 1));
   }
   std::vector<Parameter> parameters() const override {
     // A memory of a good part of the record would swallow the curve.
     const double knee =
         std::max(scales().extent[0] / KNOB("ARK", 15), scales().spacing);
-    return {timescale(BetaPrime(KNOB("ARS", 0.5) * scales().spacing,
-                                KNOB("ARR", 6), KNOB("ARF", 1))
+    return {timescale(BetaPrime(KNOB("ARS", 0.4) * scales().spacing,
+                                KNOB("ARR", 6), KNOB("ARF", 0.7))
                           .steepened(knee, KNOB("ARX", 3)))};
   }
   Noise correlated(const Point& shape) const override {

@@ -39,6 +39,8 @@ struct Standing {
   Rank rank = Rank::kIndependent;
   double odds = 1;
   Window window = {};
+  // Whether models of a higher rank must beat it, or are weighed beside it.
+  bool sets_bar = true;
 };
 
 struct NoiseSetting {
@@ -59,6 +61,9 @@ class NoiseTerm {
   virtual std::optional<BetaPrime> share_prior() const { return {}; }
   // What multiplies that ratio before its prior applies.
   virtual double visibility(const Point& /*shape*/) const { return 1; }
+  // The factor by which a curve must be larger to show through this noise than
+  // through white noise of the same variance. The curve's prior allows for it.
+  virtual double masking() const { return 1; }
   virtual std::vector<Parameter> parameters() const { return {}; }
   // The correlated part, at unit variance.
   virtual Noise correlated(const Point& /*shape*/) const { return {}; }
