@@ -116,35 +116,6 @@ double quantile(std::vector<double>& values, double probability) {
   return *at;
 }
 
-// The variance of white noise that would miss the line through the points `lag`
-// places to either side by as much. It rests on the smaller four fifths of the
-// misses, so outliers and narrow features do not count, unless they are all.
-double scatter_at(const Series& series, Index lag, double tie) {
-  constexpr double kKept = 0.8;
-  constexpr double kKeptMeanSquare = 0.438;  // Of a standard normal.
-  const double* x = series.x.data();
-  const auto y = series.y();
-  const Index stride = 1 + series.size() / (lag == 1 ? kGlance : kGlance / 4);
-  std::vector<double> squares;
-  for (Index i = lag; i + lag < series.size(); i += stride) {
-    const double width = x[i + lag] - x[i - lag];
-    const double right = width > tie ? (x[i] - x[i - lag]) / width : 0.5;
-    squares.push_back(
-        square((1 - right) * y[i - lag] + right * y[i + lag] - y[i]) /
-        (square(1 - right) / series.weight_at(i - lag) +
-         square(right) / series.weight_at(i + lag) + 1 / series.weight_at(i)));
-  }
-  if (squares.empty()) return 0;
-  quantile(squares, kKept);
-  const Column all(squares.data(), static_cast<Index>(squares.size()));
-  const double robust =
-      all.head(1 +
-               static_cast<Index>(kKept * static_cast<double>(all.size() - 1)))
-          .mean() /
-      kKeptMeanSquare;
-  return robust > 1e-12 * all.mean() ? robust : all.mean();
-}
-
 }  // namespace
 
 Frame frame_of(const Rows& rows) {
@@ -205,7 +176,8 @@ Sample standardise(Series raw, bool pseudo) {
   double rss = subtract(offset, series);
   if (pseudo)
     rss = y.cwiseAbs2().dot(weights) + series.rows() * kLeastPseudoVariance;
-  const double rounding = square(kEpsilon) * (gram(p, p) > 0 ? gram(p, p) : 1);
+  // Rounding errors follow a pattern, so they do not average out over the rows.
+  const double rounding = square(kEpsilon) * series.rows() * (gram(p, p) > 0 ? gram(p, p) : 1);
   const double unit = std::sqrt((rss + rounding) / series.rows());
   rescale({offset, unit}, series);
   sample.rounding = rounding / square(unit);
@@ -215,6 +187,35 @@ Sample standardise(Series raw, bool pseudo) {
 void standardise_as(const Standard& standard, Series& series) {
   subtract(standard.offset, series);
   rescale(standard, series);
+}
+
+// The variance of white noise that would miss the line through the points `lag`
+// places to either side by as much. It rests on the smaller four fifths of the
+// misses, so outliers and narrow features do not count, unless they are all.
+double scatter_at(const Series& series, Index lag, double tie) {
+  constexpr double kKept = 0.8;
+  constexpr double kKeptMeanSquare = 0.438;  // Of a standard normal.
+  const double* x = series.x.data();
+  const auto y = series.y();
+  const Index stride = 1 + series.size() / (lag == 1 ? kGlance : kGlance / 4);
+  std::vector<double> squares;
+  for (Index i = lag; i + lag < series.size(); i += stride) {
+    const double width = x[i + lag] - x[i - lag];
+    const double right = width > tie ? (x[i] - x[i - lag]) / width : 0.5;
+    squares.push_back(
+        square((1 - right) * y[i - lag] + right * y[i + lag] - y[i]) /
+        (square(1 - right) / series.weight_at(i - lag) +
+         square(right) / series.weight_at(i + lag) + 1 / series.weight_at(i)));
+  }
+  if (squares.empty()) return 0;
+  quantile(squares, kKept);
+  const Column all(squares.data(), static_cast<Index>(squares.size()));
+  const double robust =
+      all.head(1 +
+               static_cast<Index>(kKept * static_cast<double>(all.size() - 1)))
+          .mean() /
+      kKeptMeanSquare;
+  return robust > 1e-12 * all.mean() ? robust : all.mean();
 }
 
 std::vector<double> scatter_by_lag(const Series& series, double tie,

@@ -55,6 +55,8 @@ Sorted sort_rows(const Rows& rows, bool keep_rows);
 // Takes the least-squares fit from y, and scales what is left to variance 1.
 Sample standardise(Series series, bool pseudo = false);
 void standardise_as(const Standard& standard, Series& series);
+// One of Scales::scatter, at any lag.
+double scatter_at(const Series& series, Index lag, double tie);
 // Scales::scatter, for lags up to `longest`; x closer than `tie` are the same.
 std::vector<double> scatter_by_lag(const Series& series, double tie,
                                    Index longest);

@@ -5,64 +5,17 @@
 
 #include "inference/noise_scale.h"
 #include "inference/outliers.h"
+#include "inference/steps.h"
 #include "support/workers.h"
 
 namespace gpderiv {
 namespace {
 
 constexpr int kMostRounds = 20;
-// The prior odds that a record has one more step, anywhere.
-#define kStepOdds KNOB("STEP", 6)
-// In a record shorter than this, a steep stretch falls between a few rows anyway,
-// so the odds of a step at each gap rise no further.
-constexpr double kShortRecord = 100;
-// The same for a narrow feature, whose place need only be right to a row or two.
+// The prior odds that a record has one more narrow feature, anywhere.
 #define kFeatureOdds KNOB("FO", 0.5)
 // A change that is expected to gain less log evidence than this is not tried.
 constexpr double kWorthTrying = 0.5;
-
-struct StepSize {
-  double at;
-  double estimate;
-  double sd;
-};
-
-// In the user's units.
-StepSize step_size(const Trial& trial, std::size_t step) {
-  const Evaluation& at = trial.search.best().mode.at;
-  const Standard& standard = trial.series().standard;
-  const Index column =
-      trial.series().trend.monomials() + static_cast<Index>(step);
-  return {trial.adaptation.steps[step], standard.offset[column] + standard.unit * at.coefficients[column],
-          standard.unit * at.root.row(column).norm()};
-}
-
-// A row's usual error, in the user's units.
-double usual_error(const Trial& trial) {
-  const Scales& scales = trial.context.scales;
-  return scales.unit * std::sqrt(scales.scatter.front());
-}
-
-// Of a step's place and size. The fit gave the size a flat prior of height 1.
-double step_log_prior(const Trial& trial, const StepSize& size) {
-  // It is as likely to lie at any time as between any two rows.
-  const Scales& scales = trial.context.scales;
-  const double* x = trial.series().x.data();
-  const double* after = std::lower_bound(x + 1, x + trial.series().size() - 1, size.at);
-  const double gaps = (1 + (after[0] - after[-1]) / scales.spacing) / 2;
-  const double place = gaps / (scales.distinct + kShortRecord);
-  // The size has the density s^4 / (1 + s^2)^3 in units of `usual`. Little lies near
-  // zero, where a step could not be told from a wiggle.
-  const double usual = KNOB("SU", 2.5) * std::max(usual_error(trial), size.sd);
-  const double squared = square(size.estimate / usual);
-  return std::log(kStepOdds * place * 8 / (3 * kPi * usual) * square(squared) / monomial(1 + squared, 3));
-}
-
-// With the hyperparameters as they are.
-double step_log_odds(const Trial& trial, const StepSize& size) {
-  return step_log_prior(trial, size) + std::log(size.sd) +
-         (kLogTwoPi + square(size.estimate / size.sd)) / 2;
-}
 
 double probability(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
@@ -71,12 +24,8 @@ double probability(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 double Adapter::log_posterior(const Trial& trial,
                               double scale_log_prior) const {
   const Adaptation& adaptation = trial.adaptation;
-  const auto count = static_cast<double>(adaptation.outliers.size());
-  double sum = trial.log_evidence() + scale_log_prior +
-               outliers_log_prior(count, trial.series().rows() + count);
+  double sum = trial.log_evidence() + scale_log_prior + outliers_log_density(task_, trial);
   sum += static_cast<double>(adaptation.features.size()) * std::log(kFeatureOdds / (trial.context.scales.distinct + kShortRecord));
-  for (const Outlier& each : weigh_outliers(task_, trial))
-    sum += each.log_density;
   for (std::size_t k = 0; k < adaptation.steps.size(); ++k) {
     sum += step_log_prior(trial, step_size(trial, k));
   }
@@ -88,15 +37,17 @@ double Adapter::log_posterior(const Trial& trial,
 std::optional<Feature> Adapter::narrow_feature(const Trial& trial, const std::vector<Proposal>& proposals) const {
   constexpr std::size_t kMostFeatures = 3;
   constexpr Index kReach = 2;
+  constexpr double kStandsOut = 12;
   const Series& series = trial.series();
   const Adaptation& present = trial.adaptation;
   if (present.features.size() == kMostFeatures || series.size() < 8 * kReach) return {};
   const double* x = series.x.data();
+  const auto y = series.y();
   Index centre = -1;
   double highest = 0;
   const auto consider = [&](Index point, double weight) {
     const Index i = std::clamp(point, kReach, series.size() - 1 - kReach);
-    const auto near = series.y().segment(i - kReach, 2 * kReach + 1);
+    const auto near = y.segment(i - kReach, 2 * kReach + 1);
     const double height = weight * (near.maxCoeff() - near.minCoeff());
     if (height > highest) std::tie(highest, centre) = std::pair(height, i);
   };
@@ -110,19 +61,26 @@ std::optional<Feature> Adapter::narrow_feature(const Trial& trial, const std::ve
       const Index point = trial.point_of(row);
       if (point < 1 || point + 1 >= series.size() || trial.row_of(point) != row) continue;
       // A lone outlier leaves its neighbours level with theirs.
-      const auto y = series.y();
       const Index far = std::min<Index>({4, point, series.size() - 1 - point});
       const double level = (y[point - far] + y[point + far]) / 2;
       const double shoulder = std::max((y[point - 1] - level) / (y[point] - level), (y[point + 1] - level) / (y[point] - level));
       if (shoulder > 0.3) consider(point, 1);
     }
   }
+  // A peak of a few rows may have passed for correlated noise instead.
+  const Scales& scales = trial.context.scales;
+  const double bar = 1.5 * scales.scatter[std::min<std::size_t>(2, scales.scatter.size() - 1)] * (kStandsOut + 2 * std::log(scales.rows));
+  for (Index i = 4; trial.left_out().sds.size() > 1 && present.features.empty() && i + 4 < series.size(); ++i) {
+    const double level = (y[i - 4] + y[i + 4]) / 2;
+    const double height = y[i] - level;
+    if (square(height) * series.weight_at(i) > bar && (y[i - 1] + y[i + 1] - 2 * level) / height > 0.6) consider(i, 1);
+  }
   if (centre < 0) return {};
   // The middle of the rows that stand out.
   const Index first = std::max<Index>(centre - 2 * kReach, 0);
   const Index count = std::min(4 * kReach + 1, series.size() - first);
-  const Eigen::ArrayXd y = series.y().segment(first, count).transpose();
-  const Eigen::ArrayXd change = (y.tail(count - 1) - y.head(count - 1)).square();
+  const Eigen::ArrayXd near = y.segment(first, count).transpose();
+  const Eigen::ArrayXd change = (near.tail(count - 1) - near.head(count - 1)).square();
   const Eigen::Map<const Eigen::ArrayXd> places(x + first, count);
   const double at = (change * (places.head(count - 1) + places.tail(count - 1))).sum() / (2 * change.sum());
   const double width = KNOB("FW", 0.45) * (x[centre + kReach] - x[centre - kReach]);
@@ -143,25 +101,9 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
       add().outliers = std::move(rows);
   }
   if (adapts.steps) {
-    // The noise and the curve have bent to take up a step, which hides some of
-    // it.
-    const double hidden = KNOB("HID", 3);
-    const LeftOut::Step step = trial.likeliest_step();
-    const double unit = trial.context.scales.unit;
-    if (step.information > 0 &&
-        step_log_odds(trial, {step.at, unit * step.sum / step.information,
-                              unit / std::sqrt(step.information)}) > -hidden) {
-      std::vector<double>& steps = add().steps;
-      steps.insert(std::upper_bound(steps.begin(), steps.end(), step.at),
-                   step.at);
-    }
-    for (std::size_t k = 0; k < trial.adaptation.steps.size(); ++k) {
-      if (step_log_odds(trial, step_size(trial, k)) > 2 * hidden) continue;
-      std::vector<double>& steps = add().steps;
-      steps.erase(steps.begin() + static_cast<Index>(k));
-    }
+    for (Adaptation& each : propose_steps(task_, trial)) add() = std::move(each);
   }
-  if (adapts.smoothness && trial.variation && !proposals.empty()) {
+  if (adapts.smoothness && trial.variation) {
     if (const std::optional<Feature> feature = narrow_feature(trial, proposals)) {
       Adaptation& added = add();
       added.features.push_back(*feature);
@@ -175,9 +117,14 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
     }
   }
   if (adapts.variance && trial.variation) {
-    NoiseScale scale = propose_noise_scale(task_, trial, scale_log_prior_);
+    NoiseScale scale = propose_noise_scale(task_, trial, scale_log_prior_, false);
+    if (scale.gain <= kWorthTrying && trial.search.best().mode.at.hyper.warp && trial.adaptation.log_scales.size() == 0) {
+      scale = propose_noise_scale(task_, trial, scale_log_prior_, true);
+    }
     if (scale.gain > kWorthTrying) {
-      add().log_scales = std::move(scale.log_scales);
+      Adaptation& added = add();
+      added.log_scales = std::move(scale.log_scales);
+      added.outliers = still_outliers(task_, trial, added);
       proposals.back().scale_log_prior = scale.log_prior;
     }
   }

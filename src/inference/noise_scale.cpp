@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "inference/outliers.h"
 #include "support/algebra.h"
 
 namespace gpderiv {
@@ -31,12 +32,13 @@ Matrix at_cells(const Matrix& coefficients) {
 }
 
 // A point whose error is mostly known, or mostly the curve's, tells little.
-Cells tally(const Task& task, const Trial& trial, const Vector& present) {
+Cells tally(const Task& task, const Trial& trial, const Vector& present, bool unwarped) {
   const Series& series = trial.series();
-  const LeftOut& left_out = trial.left_out();
-  const Noise& noise = trial.search.best().mode.at.hyper.noise;
+  const LeftOut& left_out = unwarped ? trial.left_out_unwarped() : trial.left_out();
+  const Noise& noise = (unwarped ? trial.search.best_unwarped() : trial.search.best()).mode.at.hyper.noise;
   const Vector& knots = trial.variation->splines()->knots();
   const bool exact = left_out.sds.size() > 1;
+  const std::vector<Outlier> outliers = weigh_outliers(task, trial);
   Cells cells{0 * present, 0 * present};
   Index i = 0;
   for (Index cell = 0; cell < present.size(); ++cell) {
@@ -61,6 +63,16 @@ Cells tally(const Task& task, const Trial& trial, const Vector& present) {
           share * (share + square(left_out.scores[i]) - relief - 1);
     }
     i = end;
+  }
+  // Rows that were set aside may only be noisy. Each counts, but for no more than
+  // a row that is barely an outlier.
+  constexpr double kMostSquare = 10;
+  for (Index k = 0; present.isZero() && k < static_cast<Index>(outliers.size()); ++k) {
+    const Index cell = trial.variation->splines()->cell_of(trial.outliers.x(0, k));
+    const double squared = square(outliers[k].size / outliers[k].sd);
+    if (squared > 4 * kMostSquare) continue;
+    cells.dof[cell] += 1;
+    cells.squares[cell] += std::min(squared, kMostSquare);
   }
   cells.squares = cells.squares.cwiseMax(1e-3 * cells.dof).array() *
                   (2 * present.array()).exp();
@@ -105,11 +117,11 @@ Fitted fit_cosines(const Cells& cells, const Matrix& basis) {
 }  // namespace
 
 NoiseScale propose_noise_scale(const Task& task, const Trial& trial,
-                               double log_prior) {
+                               double log_prior, bool unwarped) {
   const Vector& own = trial.adaptation.log_scales;
   const Vector present =
       own.size() > 0 ? Vector(at_cells(own)) : Vector::Zero(trial.variation->splines()->cells());
-  const Cells cells = tally(task, trial, present);
+  const Cells cells = tally(task, trial, present, unwarped);
   if (!(cells.dof.sum() > 1)) return {};
   const auto at_best_level = [&](const Vector& l) {
     const double level =

@@ -79,28 +79,65 @@ std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
     const double variance = series.known_at(i) / std::max(trial.context.scales.known, 1e-300) + 1 / series.weight_at(i);
     jumps[i] = (rises[i] - near[kWindow / 2] * std::min(widths[i], spacing)) / std::sqrt(variance * std::max(square(widths[i] / spacing), 1.0));
   }
-  const double least = std::sqrt(threshold * robust_variance(jumps));
-  // Beyond an end there is whatever jump completes a run.
-  const auto is_edge = [&](Index i) { return i < 0 || i == gaps || std::abs(jumps[i]) > least / 2; };
+  // Each jump is judged beside those near it, since the noise may vary.
+  const Index near = std::min<Index>(60, gaps);
+  const Vector raw = jumps;
+  for (Index first = 0; first < gaps; first += near / 4) {
+    const Index from = std::clamp<Index>(first - 3 * near / 8, 0, gaps - near);
+    jumps.segment(first, std::min(near / 4, gaps - first)) /= std::sqrt(robust_variance(raw.segment(from, near)) + 1e-300);
+  }
+  const double least = 0.85 * std::sqrt(threshold);
+  // The strongest pairs of like, opposite jumps go first, and each jump serves once.
+  // Beyond an end there is half of whatever jump completes a run.
+  struct Run {
+    double strength;
+    Index in;
+    Index out;
+  };
+  std::vector<Run> runs;
   for (Index in = -1; in < gaps; ++in) {
-    for (Index out = in + 1; is_edge(in) && out <= std::min(in + kLongestOutlierRun, gaps); ++out) {
-      const double up = in < 0 ? -jumps[out] : jumps[in];
-      const double down = out == gaps ? -up : jumps[out];
-      if (!is_edge(out) || -up * down < square(least)) continue;
-      for (Index i = in + 1; i <= out; ++i) rows.push_back(trial.row_of(i));
-      in = out;
-      break;
+    for (Index out = in + 1; out <= std::min(in + kLongestOutlierRun, gaps); ++out) {
+      const double up = in < 0 ? -jumps[out] / 2 : jumps[in];
+      const double down = out == gaps ? -up / 2 : jumps[out];
+      const double strength = std::min(std::abs(up - down) / 1.8, 1.7 * std::min(std::abs(up), std::abs(down)));
+      if (up * down < 0 && strength > least) runs.push_back({strength, in, out});
     }
+  }
+  std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.strength > b.strength; });
+  std::vector<bool> used(gaps + 2);
+  for (const Run& run : runs) {
+    const auto first = used.begin() + run.in + 1;
+    const auto end = used.begin() + run.out + 2;
+    if (std::find(first, end, true) != end) continue;
+    std::fill(first, end, true);
+    for (Index i = run.in + 1; i <= run.out; ++i) rows.push_back(trial.row_of(i));
   }
   return rows;
 }
 
 }  // namespace
 
-double outliers_log_prior(double count, double rows) {
+// One outlier in three is followed by another, which as often as not is of about
+// the same size.
+double outliers_log_density(const Task& task, const Trial& trial) {
+  constexpr double kRunsOn = 1. / 3;
+  constexpr double kAlike = 0.2;
+  const std::vector<Outlier> outliers = weigh_outliers(task, trial);
+  const double rows = trial.series().rows() + static_cast<double>(outliers.size());
+  double runs = 0;
   double sum = 0;
-  for (double k = 0; k < count; ++k)
-    sum += std::log((k + 1) / (rows - k - 1 + kCleanRows));
+  const Outlier* last = nullptr;
+  for (const Outlier& each : outliers) {
+    const double alone = size_log_density(each.size, each.sd);
+    if (last && last->row + trial.adaptation.stride == each.row && trial.series().x.rows() == 1) {
+      sum += std::log(kRunsOn / 2) + log_add(alone, size_log_density(each.size - last->size, kAlike * each.sd));
+    } else {
+      ++runs;
+      sum += std::log(runs / (rows - runs + kCleanRows)) + alone;
+    }
+    if (task.relief.size() > 0) sum -= task.relief[each.row] / 2;
+    last = &each;
+  }
   return sum;
 }
 
@@ -121,11 +158,24 @@ std::vector<Outlier> weigh_outliers(const Task& task, const Trial& trial) {
     const double relief = task.relief.size() > 0 ? task.relief[row] : 0;
     result.push_back(
         {row, size,
-         size_log_density(size, std::sqrt(variance)) - relief / 2,
+         std::sqrt(variance),
          log_odds(std::max(square(size) / variance - relief, 0.0), count - 1,
                   trial.series().rows() + count)});
   }
   return result;
+}
+
+std::vector<Index> still_outliers(const Task& task, const Trial& trial, const Adaptation& rescaled) {
+  const std::vector<Outlier> outliers = weigh_outliers(task, trial);
+  const auto count = static_cast<double>(outliers.size());
+  const double threshold = even_odds(count, trial.series().rows() + count);
+  std::vector<Index> rows;
+  for (Index k = 0; k < trial.outliers.size(); ++k) {
+    const double x = trial.outliers.x(0, k);
+    const double sd = outliers[k].sd * rescaled.scale_at(x) / trial.adaptation.scale_at(x);
+    if (square(outliers[k].size / sd) > threshold) rows.push_back(outliers[k].row);
+  }
+  return rows;
 }
 
 std::vector<std::vector<Index>> propose_outliers(const Task& task,

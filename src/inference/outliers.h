@@ -13,14 +13,17 @@ inline constexpr Index kLongestOutlierRun = 3;
 struct Outlier {
   Index row;
   double size;
-  double log_density;  // Of its value, as an outlier.
+  double sd;  // Of a row that is no outlier.
   double log_odds;
 };
 
 // The rows that a trial leaves out.
 std::vector<Outlier> weigh_outliers(const Task& task, const Trial& trial);
-// The log prior of leaving out a particular `count` of `rows`.
-double outliers_log_prior(double count, double rows);
+// Of their being outliers, and of their values as such.
+double outliers_log_density(const Task& task, const Trial& trial);
+
+// Those of the trial's that would still be outliers under another scale of the noise.
+std::vector<Index> still_outliers(const Task& task, const Trial& trial, const Adaptation& rescaled);
 
 // Sets of rows that may be better left out than the trial's own.
 std::vector<std::vector<Index>> propose_outliers(const Task& task,

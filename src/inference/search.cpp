@@ -78,6 +78,28 @@ Search::Best Search::best_unwarped() const {
   return {*best, best->modes[0]};
 }
 
+// The leader stands for every kernel, but cannot show how plain a straight line is.
+double Search::log_evidence() const {
+  constexpr double kNearlyStraight = 2;
+  const auto bare = std::find_if(engines_.begin(), engines_.end(), is_bare);
+  const auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& each) { return each.leader.get() == best_; });
+  if (bare == engines_.end() || group == groups_.end() || best_mode_->df > kNearlyStraight) return log_evidence_;
+  Candidate straight(context_, *bare, *group->term, best_->data());
+  straight.follow(*best_);
+  const double odds = group->prior * kBareTrendOdds / static_cast<double>(engines_.size() - 1);
+  return log_add(log_evidence_, std::log(odds) + straight.log_evidence());
+}
+
+double Search::average(const std::function<double(const Noise&)>& function) const {
+  double sum = 0;
+  for (const Group& group : groups_) {
+    if (!(group.prior > 0)) continue;
+    const Candidate& candidate = group.warped.candidate ? *group.warped.candidate : *group.leader;
+    sum += group.prior * std::exp(group.log_evidence() - log_evidence_) * function(candidate.modes.front().at.hyper.noise);
+  }
+  return sum;
+}
+
 bool Search::reads_fast() const {
   return fast_ ||
          is_fast(context_.scales, *leader_.kernel, best_mode_->at.setting);

@@ -44,7 +44,10 @@ class Search {
   // With the leading kernel.
   Best best() const { return {*best_, *best_mode_}; }
   Best best_unwarped() const;
-  double log_evidence() const { return log_evidence_; }
+  // Likewise, but for the bare trend.
+  double log_evidence() const;
+  // The mean over the noise models of a function of their leading noise.
+  double average(const std::function<double(const Noise&)>& function) const;
   bool reads_fast() const;
   // Fills `entries`.
   void follow();

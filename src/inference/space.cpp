@@ -148,7 +148,7 @@ std::optional<Vector> Space::without_noise(Vector at) const {
 double Space::log_prior(const Setting& setting) const {
   const NoiseSetting& noise = setting.noise;
   const double white = noise.sigma2 * (1 - noise.share);
-  double sum = variances_.log_prior({setting.variance, noise.sigma2}, white, term_.masking());
+  double sum = variances_.log_prior({setting.variance, noise.sigma2}, white);
   sum -= (setting.warp.squaredNorm() +
           kLogTwoPi * static_cast<double>(setting.warp.size())) /
          2;

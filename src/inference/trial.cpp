@@ -97,10 +97,13 @@ LeftOut Trial::from_pilot() const {
   return result;
 }
 
-LeftOut::Step Trial::likeliest_step() const {
-  if (!search.best().mode.at.hyper.warp) return left_out().step;
+const LeftOut& Trial::left_out_unwarped() const {
+  if (!search.best().mode.at.hyper.warp) return left_out();
   const auto [candidate, mode] = search.best_unwarped();
-  return leave_out(*candidate.engine().solver, series(), mode.at.hyper, mode.at.coefficients, mode.at.root).step;
+  if (!unwarped_) {
+    unwarped_ = leave_out(*candidate.engine().solver, series(), mode.at.hyper, mode.at.coefficients, mode.at.root);
+  }
+  return *unwarped_;
 }
 
 const LeftOut& Trial::left_out() const {

@@ -42,9 +42,10 @@ class Trial {
   }
   // Each point against the others, at the best mode.
   const LeftOut& left_out() const;
-  // The most significant step at the best mode that has no warp to hide one.
-  LeftOut::Step likeliest_step() const;
-  void forget_scores() { left_out_ = search.checked = std::nullopt; }
+  // The same at the best mode that has no warp, which could take up a step or
+  // noise that grows.
+  const LeftOut& left_out_unwarped() const;
+  void forget_scores() { left_out_ = unwarped_ = search.checked = std::nullopt; }
   // The mean of y, or a derivative of f, at the sorted rows; in the user's
   // units.
   Smoothed predict(const Series& rows, int order) const;
@@ -64,6 +65,7 @@ class Trial {
   LeftOut from_pilot() const;
 
   mutable std::optional<LeftOut> left_out_;
+  mutable std::optional<LeftOut> unwarped_;
 };
 
 }  // namespace gpderiv

@@ -1,6 +1,9 @@
 #include "inference/warps.h"
 
 #include <cmath>
+#include <utility>
+
+#include "model/spectra.h"
 
 namespace gpderiv {
 namespace {
@@ -42,6 +45,33 @@ double eligibility(const Variation& variation, const Candidate& plain, const Mod
                   kWarpScore(score(variation, plain, mode)));
 }
 
+// A warp can turn the curve into noise over part of the record. A feature may outrun
+// the sampling for a few rows, but no more. And where the quicker quarter of the
+// rows has a fast curve, the data must at least half follow it.
+bool passes_through_noise(const Context& context, const Candidate& candidate) {
+  constexpr int kMostGaps = 6;
+  constexpr Index kSample = 200;
+  const Series& rows = candidate.data().pyramid->exact();
+  const Evaluation& at = candidate.modes.front().at;
+  const Warp& warp = *at.hyper.warp;
+  int gaps = 0;
+  Index cell = 0;
+  double last = kInfinity;
+  std::vector<double> speeds;
+  for (Index i = 0; i < rows.size(); ++i) {
+    cell = warp.splines().cell_of(rows.x(0, i), cell);
+    const double now = warp.at(rows.x(0, i), cell);
+    gaps += now - std::exchange(last, now) > at.hyper.lengthscale[0] ? 1 : 0;
+    if (i % (1 + rows.size() / kSample) == 0) speeds.push_back(warp.derivative(rows.x(0, i), 1));
+  }
+  const auto quartile = speeds.begin() + static_cast<Index>(3 * speeds.size() / 4);
+  std::nth_element(speeds.begin(), quartile, speeds.end());
+  const Hyper local{at.hyper.variance, at.hyper.lengthscale / *quartile, at.hyper.noise};
+  const bool fast = local.lengthscale[0] < context.scales.fast_limit() && context.scales.spacing < context.scales.fast_limit() / 2;
+  const RateVariance rate = curve_rate_variance(*candidate.engine().kernel, local, context.scales);
+  return gaps > kMostGaps || (fast && rate.posterior > square(KNOB("WFOL", 0.45)) * rate.prior);
+}
+
 }  // namespace
 
 bool can_warp(const Candidate& candidate) {
@@ -64,7 +94,7 @@ Warped search_warps(const Context& context, const Variation& variation,
     auto next = std::make_unique<Candidate>(context, plain.engine(), plain.term(), data, variation.warp_prior(size));
     const Candidate* last = result.candidate.get();
     next->bend(last ? *last : plain, last ? last->modes.front() : start, bar);
-    if (!(next->log_evidence() > bar)) break;
+    if (!(next->log_evidence() > bar) || passes_through_noise(context, *next)) break;
     // A stronger warp is wanted only if this one strains against its prior.
     const double strain = next->modes.front().at.setting.warp.head(Variation::kCosines).squaredNorm();
     bar = next->log_evidence();

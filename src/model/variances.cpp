@@ -108,7 +108,7 @@ double Variances::open_value(Kind kind, const Values& values) const {
 // With one open, the prior that applies is the user's on sigma2 if there is
 // one, and otherwise that of the ratio. Without known errors, sigma2 is flat in
 // the log, the same for every candidate.
-double Variances::log_prior(const Values& values, double white, double masking) const {
+double Variances::log_prior(const Values& values, double white) const {
   if (open_.empty()) return 0;
   const double known = scales_.known;
   const bool ratio_open = values.variance > 0 && !model_.lambda.fixed();
@@ -126,7 +126,7 @@ double Variances::log_prior(const Values& values, double white, double masking) 
     return sum + model_.lambda_prior->log_density(
                      values.sigma2 / (scales_.rows * values.variance));
   }
-  const double noise = white + masking * (values.sigma2 - white) + known;
+  const double noise = values.sigma2 + known;
   return sum + kSignalPrior.log_density(values.variance * amplitude_ /
                                         (noise > 0 ? noise : Scales::kTotal));
 }

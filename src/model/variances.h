@@ -42,8 +42,8 @@ class Variances {
   // From and to a number for each of open().
   Values values(const double* open) const;
   double open_value(Kind kind, const Values& values) const;
-  // Of the logs of the open ones. `white` is the white part of sigma2, and `masking` the factor by which the rest hides a curve.
-  double log_prior(const Values& values, double white, double masking) const;
+  // Of the logs of the open ones. `white` is the white part of sigma2.
+  double log_prior(const Values& values, double white) const;
 
  private:
   void open(Kind kind, const Limits& asked, const Limits& usual);

@@ -54,7 +54,7 @@ class Autoregressive : public NoiseTerm {
  protected:
   Parameter timescale(const BetaPrime& prior) const {
     const double longest =
-        std::fmin(10 * scales().extent[0], scales().cutoff / kPi);
+        std::fmin(10 * scales().extent[0], scales().cutoff / 8);
     return {"timescale",
             {std::min(scales().short_gap, longest) / 20, longest},
             prior};

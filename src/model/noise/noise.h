@@ -61,9 +61,6 @@ class NoiseTerm {
   virtual std::optional<BetaPrime> share_prior() const { return {}; }
   // What multiplies that ratio before its prior applies.
   virtual double visibility(const Point& /*shape*/) const { return 1; }
-  // The factor by which a curve must be larger to show through this noise than
-  // through white noise of the same variance. The curve's prior allows for it.
-  virtual double masking() const { return 1; }
   virtual std::vector<Parameter> parameters() const { return {}; }
   // The correlated part, at unit variance.
   virtual Noise correlated(const Point& /*shape*/) const { return {}; }

@@ -10,7 +10,7 @@ class Oscillating final : public NoiseTerm {
   using NoiseTerm::NoiseTerm;
 
   Standing standing() const override {
-    return {Rank::kShaped, 1, {KNOB("OW", 2), 5 * KNOB("OW", 2)}};
+    return {Rank::kShaped, KNOB("OO", 15), {KNOB("OW", 2), 5 * KNOB("OW", 2)}};
   }
   std::optional<BetaPrime> share_prior() const override {
     return BetaPrime(3, 1, 0.5);

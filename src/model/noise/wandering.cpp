@@ -11,12 +11,11 @@ class Wandering final : public NoiseTerm {
 
   Standing standing() const override {
     return {
-        Rank::kCorrelated, KNOB("WO", 1), {KNOB("WW", 2), 5 * KNOB("WW", 2)}, KNOB("WB", 0) > 0};
+        Rank::kCorrelated, KNOB("WO", 2.5), {KNOB("WW", 4), 5 * KNOB("WW", 4)}, KNOB("WB", 0) > 0};
   }
   std::optional<BetaPrime> share_prior() const override {
-    return BetaPrime(KNOB("WS", 10), 1, 0.3);
+    return BetaPrime(KNOB("WS", 100), 1, 0.3);
   }
-  double masking() const override { return KNOB("MASK", 30); }
   Noise correlated(const Point& /*shape*/) const override {
     return single({1, 1, scales().extent[0]}, Loading::kOne);
   }
