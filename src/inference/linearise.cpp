@@ -243,6 +243,15 @@ PseudoData Lineariser::renew(const Trial& trial) {
   return pseudo;
 }
 
+// Where the rows are all noise, their lines are so flat that a curve far above
+// them, cancelled by correlated noise, can seem to fit. The lines do not hold
+// there, so a search that ends there is no improvement.
+bool Lineariser::is_possible(const Smoothed& curve) const {
+  if (!likelihood_ || !is_additive()) return true;
+  const double highest = (y_.array().abs().log() - offset_.array()).maxCoeff();
+  return curve.means.maxCoeff() < highest + 1;
+}
+
 std::unique_ptr<Trial> Lineariser::settle(std::unique_ptr<Trial> trial) {
   if (y_.size() == 0) return trial;
   const Series judged = some_of(task_.sorted());
@@ -250,9 +259,12 @@ std::unique_ptr<Trial> Lineariser::settle(std::unique_ptr<Trial> trial) {
     Adaptation adaptation = trial->adaptation;
     adaptation.pseudo = renew(*trial);
     const Smoothed before = trial->predict(judged, 0);
-    trial =
+    auto next =
         std::make_unique<Trial>(task_, std::move(adaptation), task_.sorted());
-    if (movement(before, trial->predict(judged, 0)) < 2 * kSettled) break;
+    const Smoothed after = next->predict(judged, 0);
+    if (is_possible(before) && !is_possible(after)) break;
+    trial = std::move(next);
+    if (movement(before, after) < 2 * kSettled) break;
   }
   return trial;
 }

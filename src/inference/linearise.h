@@ -27,6 +27,7 @@ class Lineariser {
                    const LeftOut& left_out, const Hyper& hyper);
   void match_additive_sites(const Series& rows, const Smoothed& curve,
                             const Noise& noise, double unit);
+  bool is_possible(const Smoothed& curve) const;
   void propagate(const Trial& trial, PseudoData& pseudo);
 
   Task& task_;
