@@ -4,7 +4,7 @@
 # Usage, from the package's root, with the package and mgcv installed:
 #   Rscript inst/bench/counts.R [runs] [seed] [parts]
 # `runs` is the number of series for each case of "counts"; the other parts,
-# "growth", "floor" and "x_se", take ten times as many. With no `parts` it runs
+# "growth", "floor" and "x_se", take 25 times as many. With no `parts` it runs
 # them all and writes inst/bench/results/counts.csv.
 #
 # `ratio` is the RMSE of f' over the rival's, and `width` the mean width of the
@@ -14,7 +14,7 @@
 library(gpderiv)
 
 arguments <- commandArgs(trailingOnly = TRUE)
-runs <- as.integer(c(arguments, 4L)[1L])
+runs <- as.integer(c(arguments, 2L)[1L])
 seed <- as.integer(c(arguments[-1L], 2L)[1L])
 chosen <- arguments[-(1:2)]
 one_thread <- gp_control(threads = 1)
@@ -112,7 +112,7 @@ counts <- function() {
 # the share whose last day's interval is above zero.
 growth <- function() {
   day <- 1:14
-  last <- do.call(rbind, replicate(10L * runs, simplify = FALSE, {
+  last <- do.call(rbind, replicate(25L * runs, simplify = FALSE, {
     cases <- rpois(14L, 200 * 1.15^(day - 1) * exp(rnorm(14L, 0, 0.2)))
     fit <- gp_deriv(cases ~ day, family = poisson, control = one_thread)
     predict(fit, data.frame(day = 14), deriv = 1)
@@ -129,7 +129,7 @@ growth <- function() {
 floor_readings <- function() {
   hour <- seq(0, 16, length.out = 97L)
   peak <- 0.8 * (1 - 0.001)
-  peaks <- do.call(rbind, replicate(10L * runs, simplify = FALSE, {
+  peaks <- do.call(rbind, replicate(25L * runs, simplify = FALSE, {
     od <- round(plogis(0.8 * hour + qlogis(0.001)) + rnorm(97L, 0, 0.002), 3L)
     gp_peak(gp_deriv(od ~ hour, family = gaussian("log"), control = one_thread))
   }))
@@ -147,7 +147,7 @@ dating <- function() {
   do.call(rbind, lapply(names(truths)[-1L], function(case) {
     f <- truths[[case]]
     truth <- slope_of(f, x)
-    scores <- replicate(10L * runs, {
+    scores <- replicate(25L * runs, {
       true_x <- seq(0, 1, length.out = 150L)
       error <- 0.003 * 10^runif(150L)
       sd <- sqrt(mean(truth^2) * mean(error^2)) / 3
