@@ -13,9 +13,9 @@
 #' @param rates A table of first derivatives from [predict.gp_deriv()],
 #'   [gp_average()], [gp_peak()] or [gp_contrast()], for a fit of `log(y)`,
 #'   `log2(y)` or `log10(y)`, or with a `family` that has a log link. For a
-#'   difference, the times are those of the ratio of the two `y`. A data frame of
-#'   your own needs the columns `estimate`, `conf.low` and `conf.high`, and is
-#'   read as rates of the natural logarithm.
+#'   difference, the times are those of the ratio of the two `y`. A data frame
+#'   of your own needs the columns `estimate`, `conf.low` and `conf.high`, and
+#'   is read as rates of the natural logarithm.
 #' @return `rates` with six more columns: `doubling`, `doubling.low`,
 #'   `doubling.high`, `halving`, `halving.low` and `halving.high`. They are
 #'   numbers in the unit that the rates are per: hours for rates per hour.

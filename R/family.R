@@ -61,6 +61,15 @@ read_family <- function(family) {
       return(names(known)[i])
     }
   }
+  abort_family(known, name, link)
+}
+
+#' Refuse a family or link by name
+#' @param known List, the families that can be fitted.
+#' @param name Character(1), the family given.
+#' @param link NULL or character(1), its link.
+#' @noRd
+abort_family <- function(known, name, link) {
   abort(
     "`family` must be ",
     listed(vapply(known, function(one) deparse1(one$call), ""), "or"),
@@ -183,10 +192,29 @@ check_some_positive <- function(y, label) {
   }
 }
 
-family_advice <- paste(
-  "Zeros are data: fit the response itself, with family = poisson() for counts",
-  "or family = gaussian(\"log\") for readings."
-)
+#' What to do about a logarithm that is undefined in some rows, or NULL
+#' @param fit The fit so far.
+#' @param y Numeric vector, the response.
+#' @noRd
+log_advice <- function(fit, y) {
+  if (is.null(fit$outcome) && !is.na(fit$log_base) && !anyNA(y)) {
+    paste(
+      "Zeros are data: fit the response itself, with family = poisson() for",
+      "counts or family = gaussian(\"log\") for readings."
+    )
+  }
+}
+
+#' The terms of the sum that a call takes the logarithm of, or NULL
+#' @inheritParams calls
+#' @noRd
+logged_summands <- function(expr) {
+  if (calls(expr, "log1p")) {
+    list(logged_term(expr), 1)
+  } else if (calls(expr, logarithms) && calls(logged_term(expr), "+")) {
+    as.list(logged_term(expr))[-1L]
+  }
+}
 
 #' Warn of log(y + 1) and log1p(y) where they distort the rate
 #'
@@ -197,12 +225,7 @@ family_advice <- paste(
 warn_shifted_log <- function(source) {
   distortion <- 0.1
   response <- source$parts$response
-  inner <- if (calls(response, c(logarithms, "log1p"))) logged_term(response)
-  terms <- if (calls(response, "log1p")) {
-    list(inner, 1)
-  } else if (calls(inner, "+")) {
-    as.list(inner)[-1L]
-  }
+  terms <- logged_summands(response)
   values <- lapply(terms, evaluate_term, source$data, source$env)
   values <- values[order(-lengths(values))]
   if (length(values) != 2L || !is_number(values[[2L]]) ||

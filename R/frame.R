@@ -27,18 +27,19 @@ read_frame <- function(terms, data, envs, word, binomial) {
   columns <- Map(term_values, terms, list(data), envs)
   check_aligned(columns)
   n <- NROW(columns[[1L]])
+  of_surface <- roles == "x" & sum(roles == "x") > 1L
   for (j in seq_along(terms)) {
     values <- base_term(columns[[j]], labels[j], roles[j])
     if (j == 1L && binomial) {
       values <- as_successes(values, labels[j])
-      if (NCOL(values) == 2L && is.matrix(values) && is.numeric(values)) {
+      if (is_two_columns(values)) {
         terms[[j]] <- list(label = labels[j], trials = trials_term(terms[[j]]))
         columns[[j]] <- matrix(as.double(values), n)
         next
       }
     }
     check_length(values, labels[j], n, roles[j])
-    if (roles[j] == "x" && sum(roles == "x") > 1L) {
+    if (of_surface[j]) {
       check_not_category(values, labels[j])
     }
     term <- describe_term(values, labels[j], roles[j], word, terms)
@@ -52,6 +53,13 @@ read_frame <- function(terms, data, envs, word, binomial) {
     columns[[j]] <- plain_column(values, term, roles[j], n)
   }
   list(columns = columns, roles = roles, terms = terms)
+}
+
+#' Whether values could be successes and failures
+#' @inheritParams check_length
+#' @noRd
+is_two_columns <- function(values) {
+  is.matrix(values) && is.numeric(values) && ncol(values) == 2L
 }
 
 #' The term that gives new data's trials: a column `trials`, or else the sum of
@@ -313,10 +321,9 @@ check_frame <- function(frame, fit) {
   labels <- names(frame$columns)
   for (j in which(!frame$clean & frame$roles != "group")) {
     values <- frame$columns[[j]]
-    logged <- j == 1L && is.null(fit$outcome) && !is.na(fit$log_base)
     check_rows(
       !is.finite(values), values, labels[j], "finite", frame$rows,
-      if (logged && !anyNA(values)) family_advice
+      if (j == 1L) log_advice(fit, values)
     )
   }
   for (role in error_roles) {

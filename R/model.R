@@ -175,7 +175,8 @@ noise_models <- function(noise, fit, has_cutoff) {
     if (isTRUE(fit$binary)) {
       return("none")
     }
-    suits <- !(is_slow_noise & has_cutoff) & (names != "se_ar1" | !is.null(fit$se))
+    suits <- !(is_slow_noise & has_cutoff) &
+      (names != "se_ar1" | !is.null(fit$se))
     return(if (length(fit$inputs) > 1L) "white" else names[suits])
   }
   if (!noise %in% c("white", "none")) {

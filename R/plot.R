@@ -109,6 +109,7 @@ autoplot.gp_deriv <- function(object, ..., deriv = NULL, type = "fit",
 plot_caption <- function(fit, shown, wanted) {
   notes <- c(
     if (!is.null(fit$adjust)) paste("Adjusted for", fit$adjust$label),
+    if (!is.null(fit$offset)) paste("Less the offset", fit$offset$label),
     if (shown < wanted) paste("Showing", shown, "of", counted(wanted, "group"))
   )
   if (length(notes) > 0L) paste(notes, collapse = "\n")

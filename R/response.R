@@ -110,13 +110,14 @@ response_series <- function(fit, series, x, orders, interval, level, over) {
       response_derivative(fit, series, x, order, interval, level, over)
     }
     if (interval == "none") {
-      values[c("conf.low", "conf.high", "p.positive")] <- list(NA * values[[1L]])
+      values[c("conf.low", "conf.high", "p.positive")] <-
+        list(NA * values$estimate)
     }
     values
   }))
 }
 
-#' The curve on the scale of y. The inverse is monotone, so limits map to limits.
+#' The curve on the scale of y. A monotone inverse maps limits to limits.
 #' @inheritParams response_series
 #' @inheritParams orders_up_to
 #' @noRd

@@ -8,7 +8,7 @@
 # them all and writes inst/bench/results/counts.csv.
 #
 # `ratio` is the RMSE of f' over the rival's, and `width` the mean width of the
-# 95% interval over the rival's. `covered` is over all x, and `last` at the last.
+# 95% interval over the rival's. `covered` is over all x, and `last` at the end.
 # Seed 1 was used in development; the stored results are for seed 2.
 
 library(gpderiv)
@@ -29,7 +29,7 @@ truths <- list(
 )
 slope_of <- function(f, x) (f(x + 1e-5) - f(x - 1e-5)) / 2e-5
 
-# `level` is the mean count; for "binomial", in trials a quarter of which succeed.
+# `level` is the mean count; "binomial" has four times as many trials.
 count_series <- function(family, truth, n, level) {
   x <- seq(0, 1, length.out = n)
   f <- truths[[truth]](x)
@@ -46,9 +46,8 @@ count_series <- function(family, truth, n, level) {
 }
 
 gam_rate <- function(data, family, x) {
-  k <- min(40L, nrow(data) - 1L)
-  formula <- y ~ s(x, k = k)
-  if (family == "binomial") formula <- cbind(y, failures) ~ s(x, k = k)
+  y <- if (family == "binomial") quote(cbind(y, failures)) else quote(y)
+  formula <- eval(bquote(.(y) ~ s(x, k = .(min(40L, nrow(data) - 1L)))))
   family <- switch(family,
     poisson = poisson(), binomial = binomial(), mgcv::nb()
   )
@@ -67,7 +66,8 @@ score <- function(rate, truth) {
   covered <- rate$conf.low <= truth & truth <= rate$conf.high
   c(
     mse = mean((rate$estimate - truth)^2), covered = mean(covered),
-    last = covered[length(covered)], width = mean(rate$conf.high - rate$conf.low)
+    last = covered[length(covered)],
+    width = mean(rate$conf.high - rate$conf.low)
   )
 }
 
@@ -76,7 +76,8 @@ compared <- function(scores) {
   means <- rowMeans(scores)
   data.frame(
     runs = ncol(scores), ratio = sqrt(means[[1L]] / means[[5L]]),
-    covered = means[[2L]], last = means[[3L]], width = means[[4L]] / means[[8L]],
+    covered = means[[2L]], last = means[[3L]],
+    width = means[[4L]] / means[[8L]],
     rival_covered = means[[6L]], rival_last = means[[7L]]
   )
 }
@@ -114,7 +115,8 @@ growth <- function() {
   day <- 1:14
   last <- do.call(rbind, replicate(25L * runs, simplify = FALSE, {
     cases <- rpois(14L, 200 * 1.15^(day - 1) * exp(rnorm(14L, 0, 0.2)))
-    fit <- gp_deriv(cases ~ day, family = poisson, control = one_thread)
+    fit <- gp_deriv(cases ~ day, data.frame(day, cases), family = poisson,
+                    control = one_thread)
     predict(fit, data.frame(day = 14), deriv = 1)
   }))
   data.frame(
@@ -131,7 +133,8 @@ floor_readings <- function() {
   peak <- 0.8 * (1 - 0.001)
   peaks <- do.call(rbind, replicate(25L * runs, simplify = FALSE, {
     od <- round(plogis(0.8 * hour + qlogis(0.001)) + rnorm(97L, 0, 0.002), 3L)
-    gp_peak(gp_deriv(od ~ hour, family = gaussian("log"), control = one_thread))
+    gp_peak(gp_deriv(od ~ hour, data.frame(hour, od), family = gaussian("log"),
+                     control = one_thread))
   }))
   scores <- score(peaks, peak)
   data.frame(
@@ -152,7 +155,8 @@ dating <- function() {
       error <- 0.003 * 10^runif(150L)
       sd <- sqrt(mean(truth^2) * mean(error^2)) / 3
       data <- data.frame(
-        x = true_x + error * rnorm(150L), y = f(true_x) + sd * rnorm(150L), error
+        x = true_x + error * rnorm(150L), y = f(true_x) + sd * rnorm(150L),
+        error
       )
       rate <- function(...) {
         predict(gp_deriv(y ~ x, data, control = one_thread, ...), x, deriv = 1)
@@ -181,5 +185,6 @@ results <- do.call(rbind, lapply(
 results[-(1:6)] <- round(results[-(1:6)] + 0, 3L)
 print(results, row.names = FALSE)
 if (length(chosen) == 0L) {
-  write.csv(results, "inst/bench/results/counts.csv", row.names = FALSE, na = "")
+  write.csv(results, "inst/bench/results/counts.csv",
+            row.names = FALSE, na = "")
 }

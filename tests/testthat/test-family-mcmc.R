@@ -9,7 +9,8 @@ matern_basis <- function(x, variance, lengthscale) {
   values <- (1 + r + r^2 / 3) * exp(-r)
   cross <- -a^2 * d * (1 + r) * exp(-r) / 3
   slopes <- a^2 * (1 + r - r^2) * exp(-r) / 3
-  joint <- eigen(variance * rbind(cbind(values, t(cross)), cbind(cross, slopes)))
+  joint <- rbind(cbind(values, t(cross)), cbind(cross, slopes))
+  joint <- eigen(variance * joint)
   kept <- joint$values > 1e-9 * joint$values[1L]
   cbind(
     rep(1:0, each = length(x)), c(x, rep(1, length(x))),
@@ -88,7 +89,8 @@ mcmc_errors <- function(family, level, trials = 1, sigma2 = 0) {
   response <- if (family$family == "binomial") cbind(y, trials - y) else y
   known <- if (family$family == "gaussian") 1
   fit <- gp_deriv(
-    response ~ x + offset(offset), family = family,
+    response ~ x + offset(offset), list(response = response),
+    family = family,
     kernel = kernel_matern(2.5, variance = 0.5, lengthscale = 0.3),
     noise = if (sigma2 > 0) "white" else "none",
     sigma2 = if (sigma2 > 0) sigma2,

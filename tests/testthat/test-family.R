@@ -103,7 +103,7 @@ test_that("a family is a function, an object or a name", {
   expect_identical(fit_case(family_cases[[1L]])$call$family, quote(poisson()))
 })
 
-test_that("a binary response may be numbers, logical, a factor or two columns", {
+test_that("a binary response may be 0 or 1, logical, a factor or a matrix", {
   x <- 1:100
   y <- withr::with_seed(1, rbinom(100, 1, plogis(x / 25 - 2)))
   rate <- function(y) {
@@ -197,7 +197,8 @@ test_that("`adjust` takes weekdays, even one that is always zero", {
   day <- 1:140
   weekday <- factor(day %% 7)
   effects <- c(1, 1.5, 1, 0, 1, 1, 0.5)
-  cases <- withr::with_seed(1, rpois(140, 30 * exp(day / 100) * effects[weekday]))
+  expected <- 30 * exp(day / 100) * effects[weekday]
+  cases <- withr::with_seed(1, rpois(140, expected))
   fit <- gp_deriv(cases ~ day, family = poisson, adjust = ~weekday)
   expect_equal(gp_average(fit)$estimate / 0.01, 1, tolerance = 0.1)
   expect_equal(

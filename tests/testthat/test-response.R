@@ -3,7 +3,8 @@
 wavy <- withr::with_seed(1, {
   x <- seq(0, 6, length.out = 80)
   data.frame(
-    x, count = rpois(80, 20 * exp(sin(x))), hits = rbinom(80, 30, plogis(sin(x))),
+    x, count = rpois(80, 20 * exp(sin(x))),
+    hits = rbinom(80, 30, plogis(sin(x))),
     y = exp(sin(x) + rnorm(80, 0, 0.1))
   )
 })
