@@ -10,9 +10,9 @@ doubling_time(rates)
 \item{rates}{A table of first derivatives from \code{\link[=predict.gp_deriv]{predict.gp_deriv()}},
 \code{\link[=gp_average]{gp_average()}}, \code{\link[=gp_peak]{gp_peak()}} or \code{\link[=gp_contrast]{gp_contrast()}}, for a fit of \code{log(y)},
 \code{log2(y)} or \code{log10(y)}, or with a \code{family} that has a log link. For a
-difference, the times are those of the ratio of the two \code{y}. A data frame of
-your own needs the columns \code{estimate}, \code{conf.low} and \code{conf.high}, and is
-read as rates of the natural logarithm.}
+difference, the times are those of the ratio of the two \code{y}. A data frame
+of your own needs the columns \code{estimate}, \code{conf.low} and \code{conf.high}, and
+is read as rates of the natural logarithm.}
 }
 \value{
 \code{rates} with six more columns: \code{doubling}, \code{doubling.low},
