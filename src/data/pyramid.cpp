@@ -42,6 +42,16 @@ Pyramid::Pyramid(std::shared_ptr<const Series> series, const Scales& scales,
   reducible_ &= reducible && exact().size() > kLeastBinPoints << kCoarsestStart;
 }
 
+const Series& Pyramid::without_adjust() {
+  const Lock lock(mutex_);
+  if (!without_adjust_) {
+    const Series& all = exact();
+    without_adjust_ = {all.x, all.y(), all.weight, all.known, all.scale, all.trend, all.standard, all.remainder};
+    without_adjust_->remainder.gram = all.remainder.gram.bottomRightCorner(1, 1);
+  }
+  return *without_adjust_;
+}
+
 double Pyramid::width(int level) const {
   return std::ldexp(exact().trend.frame.span[0] * (1 + 1e-9), -level);
 }

@@ -24,6 +24,7 @@ class Pyramid {
 
   const Reduction& at(int level);
   const Series& exact() const { return *exact_.series; }
+  const Series& without_adjust();
   double width(int level) const;
 
   // The factor, 1 or more, by which the worst bin of a level shows that it
@@ -47,6 +48,7 @@ class Pyramid {
 
   std::recursive_mutex mutex_;
   Reduction exact_;
+  std::optional<Series> without_adjust_;
   double spacing_;
   bool reducible_;
   std::map<int, Reduction> levels_;

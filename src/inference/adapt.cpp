@@ -92,6 +92,7 @@ std::optional<Feature> Adapter::narrow_feature(const Trial& trial, const std::ve
 std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
   const Adapts& adapts = task_.model.adapts;
   std::vector<Proposal> proposals;
+  if (trial.search.is_saturated()) return proposals;
   const auto add = [&]() -> Adaptation& {
     return proposals.emplace_back(Proposal{trial.adaptation, scale_log_prior_})
         .adaptation;

@@ -35,6 +35,26 @@ Objective Candidate::objective(int level, bool bayes) const {
   return {context_, engine_, space_, *data_.pyramid->at(level).series, bayes};
 }
 
+bool Candidate::is_lean(int level) const {
+  constexpr Index kManyTerms = 6;
+  const Series& series = *data_.pyramid->at(level).series;
+  const Index terms = series.values.rows() - 1;
+  return terms >= kManyTerms && !series.folded &&
+         static_cast<double>(terms) < context_.model.tol / 2 * static_cast<double>(series.size()) &&
+         &series == &data_.pyramid->exact();
+}
+
+Objective Candidate::quick(int level, bool bayes) const {
+  if (!is_lean(level)) return objective(level, bayes);
+  return {context_, engine_, space_, data_.pyramid->without_adjust(), bayes};
+}
+
+// The least-squares values must fit about as well as the best ones do.
+bool Candidate::is_lean_enough(const Mode& mode) const {
+  return !is_lean(mode.level) ||
+         quick(mode.level, bayes_).evaluate({mode.peak.at})[0].rss < (1 + context_.model.tol / 2) * mode.at.rss;
+}
+
 int Candidate::noise_parameters() const {
   return static_cast<int>(term_.parameters().size()) +
          (term_.share_prior() ? 1 : 0);
@@ -89,6 +109,7 @@ Mode Candidate::describe(const Peak& peak, int level, bool bayes) const {
 
 void Candidate::integrate(Mode& mode, bool hold_noise) const {
   const std::vector<Index> axes = uncertain_axes(space_, mode.peak, hold_noise);
+  if (is_lean(mode.level)) mode.peak.value = mode.at.value;
   for (;; ++mode.level) {
     const Objective posterior = objective(mode.level, true);
     mode.nodes = space_.warp() ? sample_about(posterior, mode.peak)
@@ -116,7 +137,7 @@ Mode Candidate::maximise(const Mode& mode, double tolerance) const {
   const int level = !bayes_ && data_.pyramid->exact().size() <= cheap
                         ? Pyramid::kExact
                         : mode.level;
-  const Objective likelihood = objective(level, false);
+  const Objective likelihood = is_lean_enough(mode) ? quick(level, false) : objective(level, false);
   Peak peak = mode.peak;
   peak.at = space_.clamp(objective(level, bayes_).squeeze(peak.at));
   if (tolerance < kInfinity) peak = *climb(likelihood, peak, tolerance);

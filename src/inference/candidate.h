@@ -69,6 +69,10 @@ class Candidate {
   const Space& space() const { return space_; }
   const Data& data() const { return data_; }
   Objective objective(int level, bool bayes) const;
+  // The same for climbing. Many adjust terms cost far more than y does, and where
+  // they are few beside the rows they hardly move a peak, so they are left at
+  // their least-squares values. Its heights differ by a constant.
+  Objective quick(int level, bool bayes) const;
   std::shared_ptr<const Series> support(const Mode& mode) const {
     return data_.pyramid->at(mode.level).series;
   }
@@ -80,6 +84,8 @@ class Candidate {
 
  private:
   int noise_parameters() const;
+  bool is_lean(int level) const;
+  bool is_lean_enough(const Mode& mode) const;
   double error_at(const Hyper& hyper, int level) const;
   int level_for(const Objective::Points& points, int from, int to) const;
   bool is_fast(const Vector& at) const;

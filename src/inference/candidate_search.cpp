@@ -59,7 +59,7 @@ void Candidate::ascend(Peak peak) {
   for (int reached = -1; reached != level;) {
     reached = level;
     const std::optional<Peak> found =
-        climb(objective(level, bayes_), peak,
+        climb(quick(level, bayes_), peak,
               space_.warp() ? kWarpTolerance : kPeakTolerance, abandon);
     if (!found) return;
     peak = *found;
@@ -72,7 +72,11 @@ void Candidate::ascend(Peak peak) {
       });
   if (same != modes.end() && !higher(peak, same->peak)) return;
   if (same != modes.end()) modes.erase(same);
-  const Mode mode = describe(peak, level, bayes_);
+  Mode mode = describe(peak, level, bayes_);
+  if (!is_lean_enough(mode)) {
+    mode = describe(*climb(objective(level, bayes_), peak, kPeakTolerance), level, bayes_);
+    mode.peak.value = peak.value;
+  }
   if (mode.at.value == -kInfinity) return;
   modes.insert(
       std::find_if(modes.begin(), modes.end(),
@@ -91,7 +95,7 @@ std::vector<Peak> Candidate::scan(const std::vector<NoiseSetting>& noises,
       {noises, stride, std::max(scales.spacing, scales.extent[0] / points), with_smoothest},
       [&](const Objective::Points& row) {
         level = level_for(row, level, data_.scan_level);
-        return objective(level, bayes_).values(row);
+        return quick(level, bayes_).values(row);
       });
 }
 
@@ -214,7 +218,7 @@ void Candidate::bend(const Candidate& plainer, const Mode& mode, double bar) {
 
 Peak Candidate::best_of(const Objective::Points& points) const {
   const int level = level_for({points.front()}, 0, data_.scan_level);
-  const std::vector<double> values = objective(level, bayes_).values(points);
+  const std::vector<double> values = quick(level, bayes_).values(points);
   const auto best = std::max_element(values.begin(), values.end());
   return {points[best - values.begin()], *best};
 }
@@ -231,7 +235,8 @@ void Candidate::follow(const Candidate& leader) {
     noises.push_back(mode.at.setting.noise);
     if (alike) ascend(best_of(points_about(space_, mode.at.setting)));
   }
-  if (alike && !modes.empty() && !space_.warp()) {
+  if (alike && !modes.empty() && !space_.warp() &&
+ engine_.kernel->smoothness() > leader.engine_.kernel->smoothness()) {
     // A smoother kernel may leave to the noise a wiggle that the leader follows.
     Objective::Points points;
     Setting start = modes.front().at.setting;

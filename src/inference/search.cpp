@@ -55,7 +55,7 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
     if (group.prior > 0) reduce_noise(group);
   }
   weigh();
-  if (variation && !stand_in_) try_warps(*variation);
+  if (variation && !stand_in_ && !is_saturated()) try_warps(*variation);
   choose_reading();
   require_likelihood(best_ != nullptr);
 }
@@ -98,6 +98,10 @@ double Search::average(const std::function<double(const Noise&)>& function) cons
     sum += group.prior * std::exp(group.log_evidence() - log_evidence_) * function(candidate.modes.front().at.hyper.noise);
   }
   return sum;
+}
+
+bool Search::is_saturated() const {
+  return best_ != nullptr && (groups_.size() > 1 || !term(0).is_white()) && best_mode_->df > context_.scales.rows / 2 && reads_fast();
 }
 
 bool Search::reads_fast() const {

@@ -49,6 +49,9 @@ class Search {
   // The mean over the noise models of a function of their leading noise.
   double average(const std::function<double(const Noise&)>& function) const;
   bool reads_fast() const;
+  // Whether a fast signal takes up most of the points, as a tide read every hour
+  // does. The rest then cannot judge a point, or show a warp.
+  bool is_saturated() const;
   // Fills `entries`.
   void follow();
 

@@ -112,7 +112,7 @@ std::vector<Peak> scan_for_hills(const Context& context, const Space& space,
 // A smoother kernel needs a shorter length-scale for the same curve.
 Objective::Points points_about(const Space& space, const Setting& peak) {
   Objective::Points points;
-  for (const double length : {1.3, 0.8, 0.5, 0.3}) {
+  for (const double length : {1.0, 0.7, 0.5, 0.3}) {
     for (const double variance : {1.0, 0.3}) {
       points.push_back(
           space.point({peak.variance * variance, peak.lengthscale * length,

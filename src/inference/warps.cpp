@@ -23,7 +23,7 @@ constexpr int kWarpLevel = 5;
 // its size squared, for as long as the curve can follow it. Each adds
 // (g^2 / (1 + I) - log(1 + I)) / 2.
 double score(const Variation& variation, const Candidate& plain, const Mode& mode) {
-  const Slope slope = plain.objective(mode.level, true).slopes({mode.peak.at}, true).front();
+  const Slope slope = plain.quick(mode.level, true).slopes({mode.peak.at}, true).front();
   if (mode.peak.curvature.size() == 0 || slope.value == -kInfinity) return -kInfinity;
   const Warp none(variation.splines(), Vector::Zero(variation.splines()->size()));
   const Vector gradient = variation.cosines().transpose().lazyProduct(
