@@ -46,8 +46,10 @@ const Series& Pyramid::without_adjust() {
   const Lock lock(mutex_);
   if (!without_adjust_) {
     const Series& all = exact();
-    without_adjust_ = {all.x, all.y(), all.weight, all.known, all.scale, all.trend, all.standard, all.remainder};
-    without_adjust_->remainder.gram = all.remainder.gram.bottomRightCorner(1, 1);
+    without_adjust_ = {all.x,     all.y(),   all.weight,   all.known,
+                       all.scale, all.trend, all.standard, all.remainder};
+    without_adjust_->remainder.gram =
+        all.remainder.gram.bottomRightCorner(1, 1);
   }
   return *without_adjust_;
 }

@@ -169,7 +169,10 @@ Sample standardise(Series raw, bool pseudo) {
       (design.diagonal().array() < 1e-7 * lengths.array()).any()) {
     throw Unfittable(
         "The data cannot tell the terms of `trend` and `adjust` apart. Use a "
-        "lower `trend` or fewer terms" + std::string(series.trend.breaks.empty() ? "." : ", or leave more values of x between `breaks`."));
+        "lower `trend` or fewer terms" +
+        std::string(series.trend.breaks.empty()
+                        ? "."
+                        : ", or leave more values of x between `breaks`."));
   }
   sample.log_det_design = 2 * design.diagonal().array().log().sum();
   const Vector offset = -residual_weights(gram).head(p);
@@ -177,7 +180,8 @@ Sample standardise(Series raw, bool pseudo) {
   if (pseudo)
     rss = y.cwiseAbs2().dot(weights) + series.rows() * kLeastPseudoVariance;
   // Rounding errors follow a pattern, so they do not average out over the rows.
-  const double rounding = square(kEpsilon) * series.rows() * (gram(p, p) > 0 ? gram(p, p) : 1);
+  const double rounding =
+      square(kEpsilon) * series.rows() * (gram(p, p) > 0 ? gram(p, p) : 1);
   const double unit = std::sqrt((rss + rounding) / series.rows());
   rescale({offset, unit}, series);
   sample.rounding = rounding / square(unit);
@@ -235,7 +239,7 @@ Scales measure(const Series& series) {
   scales.unit = series.standard.unit;
   scales.rows = series.rows();
   if (series.known.size() > 0) {
-    scales.known = series.known.mean();
+    scales.prior_known = scales.known = series.known.mean();
     scales.least_known = series.known.minCoeff();
   }
   scales.distinct = static_cast<double>(n);

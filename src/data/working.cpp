@@ -51,15 +51,19 @@ Index oversampling(const Series& series, double cutoff) {
     ++octave;
   }
   const double wiggle = std::ldexp(1.0, static_cast<int>(octave));
-  const double stride = std::min(wiggle, std::floor(series.rows() / kFewestKept));
+  const double stride =
+      std::min(wiggle, std::floor(series.rows() / kFewestKept));
   const double whole = (series.y().array() - series.y().mean()).square().mean();
   const double spacing = series.trend.frame.span[0] / series.rows();
-  if (series.rows() < kLeastPoints * wiggle || cutoff < 8 * stride * spacing) return 1;
+  if (series.rows() < kLeastPoints * wiggle || cutoff < 8 * stride * spacing)
+    return 1;
   // The scatter of noise then levels off, while that of a cycle falls again.
   double highest = 0;
   for (const double wiggles : {1.0, 1.5, 2.0, 2.5, 3.0, 4.0}) {
-    const double level = scatter_at(series, static_cast<Index>(wiggles * wiggle), 0);
-    if (level < highest / 2 || (wiggles <= 2 && level > kGreatestShare * whole)) return 1;
+    const double level =
+        scatter_at(series, static_cast<Index>(wiggles * wiggle), 0);
+    if (level < highest / 2 || (wiggles <= 2 && level > kGreatestShare * whole))
+      return 1;
     highest = std::max(highest, level);
   }
   return std::max<Index>(static_cast<Index>(stride), 1);

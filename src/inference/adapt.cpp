@@ -13,7 +13,9 @@ namespace {
 
 constexpr int kMostRounds = 20;
 // The prior odds that a record has one more narrow feature, anywhere.
-#define kFeatureOdds KNOB("FO", 0.5)
+constexpr double kFeatureOdds = 0.5;
+// Its width, as a share of the rows that show it.
+constexpr double kFeatureWidth = 0.45;
 // A change that is expected to gain less log evidence than this is not tried.
 constexpr double kWorthTrying = 0.5;
 
@@ -24,8 +26,11 @@ double probability(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 double Adapter::log_posterior(const Trial& trial,
                               double scale_log_prior) const {
   const Adaptation& adaptation = trial.adaptation;
-  double sum = trial.log_evidence() + scale_log_prior + outliers_log_density(task_, trial);
-  sum += static_cast<double>(adaptation.features.size()) * std::log(kFeatureOdds / (trial.context.scales.distinct + kShortRecord));
+  double sum = trial.log_evidence() + scale_log_prior +
+               outliers_log_density(task_, trial);
+  sum +=
+      static_cast<double>(adaptation.features.size()) *
+      std::log(kFeatureOdds / (trial.context.scales.distinct + kShortRecord));
   for (std::size_t k = 0; k < adaptation.steps.size(); ++k) {
     sum += step_log_prior(trial, step_size(trial, k));
   }
@@ -34,13 +39,15 @@ double Adapter::log_posterior(const Trial& trial,
 
 // Where a proposal would set rows aside or add a step, the curve may instead be
 // sharp. It cannot be so for a single row.
-std::optional<Feature> Adapter::narrow_feature(const Trial& trial, const std::vector<Proposal>& proposals) const {
+std::optional<Feature> Adapter::narrow_feature(
+    const Trial& trial, const std::vector<Proposal>& proposals) const {
   constexpr std::size_t kMostFeatures = 3;
   constexpr Index kReach = 2;
   constexpr double kStandsOut = 12;
   const Series& series = trial.series();
   const Adaptation& present = trial.adaptation;
-  if (present.features.size() == kMostFeatures || series.size() < 8 * kReach) return {};
+  if (present.features.size() == kMostFeatures || series.size() < 8 * kReach)
+    return {};
   const double* x = series.x.data();
   const auto y = series.y();
   Index centre = -1;
@@ -54,38 +61,58 @@ std::optional<Feature> Adapter::narrow_feature(const Trial& trial, const std::ve
   for (const Proposal& proposal : proposals) {
     const Adaptation& next = proposal.adaptation;
     if (next.steps.size() > present.steps.size()) {
-      const auto added = std::mismatch(present.steps.begin(), present.steps.end(), next.steps.begin()).second;
+      const auto added = std::mismatch(present.steps.begin(),
+                                       present.steps.end(), next.steps.begin())
+                             .second;
       consider(std::lower_bound(x, x + series.size(), *added) - x, 0.5);
     }
     for (const Index row : next.outliers) {
       const Index point = trial.point_of(row);
-      if (point < 1 || point + 1 >= series.size() || trial.row_of(point) != row) continue;
+      if (point < 1 || point + 1 >= series.size() || trial.row_of(point) != row)
+        continue;
       // A lone outlier leaves its neighbours level with theirs.
       const Index far = std::min<Index>({4, point, series.size() - 1 - point});
       const double level = (y[point - far] + y[point + far]) / 2;
-      const double shoulder = std::max((y[point - 1] - level) / (y[point] - level), (y[point + 1] - level) / (y[point] - level));
+      const double shoulder =
+          std::max((y[point - 1] - level) / (y[point] - level),
+                   (y[point + 1] - level) / (y[point] - level));
       if (shoulder > 0.3) consider(point, 1);
     }
   }
   // A peak of a few rows may have passed for correlated noise instead.
   const Scales& scales = trial.context.scales;
-  const double bar = 1.5 * scales.scatter[std::min<std::size_t>(2, scales.scatter.size() - 1)] * (kStandsOut + 2 * std::log(scales.rows));
-  for (Index i = 4; trial.left_out().sds.size() > 1 && present.features.empty() && i + 4 < series.size(); ++i) {
+  const double bar =
+      1.5 *
+      scales.scatter[std::min<std::size_t>(2, scales.scatter.size() - 1)] *
+      (kStandsOut + 2 * std::log(scales.rows));
+  for (Index i = 4; trial.left_out().sds.size() > 1 &&
+                    present.features.empty() && i + 4 < series.size();
+       ++i) {
     const double level = (y[i - 4] + y[i + 4]) / 2;
     const double height = y[i] - level;
-    if (square(height) * series.weight_at(i) > bar && (y[i - 1] + y[i + 1] - 2 * level) / height > 0.6) consider(i, 1);
+    if (square(height) * series.weight_at(i) > bar &&
+        (y[i - 1] + y[i + 1] - 2 * level) / height > 0.6)
+      consider(i, 1);
   }
   if (centre < 0) return {};
   // The middle of the rows that stand out.
   const Index first = std::max<Index>(centre - 2 * kReach, 0);
   const Index count = std::min(4 * kReach + 1, series.size() - first);
   const Eigen::ArrayXd near = y.segment(first, count).transpose();
-  const Eigen::ArrayXd change = (near.tail(count - 1) - near.head(count - 1)).square();
+  const Eigen::ArrayXd change =
+      (near.tail(count - 1) - near.head(count - 1)).square();
   const Eigen::Map<const Eigen::ArrayXd> places(x + first, count);
-  const double at = (change * (places.head(count - 1) + places.tail(count - 1))).sum() / (2 * change.sum());
-  const double width = KNOB("FW", 0.45) * (x[centre + kReach] - x[centre - kReach]);
-  const auto is_known = [&](const Feature& each) { return std::abs(each.at - at) < each.width; };
-  if (!(width > 0) || std::any_of(present.features.begin(), present.features.end(), is_known)) return {};
+  const double at =
+      (change * (places.head(count - 1) + places.tail(count - 1))).sum() /
+      (2 * change.sum());
+  const double width =
+      kFeatureWidth * (x[centre + kReach] - x[centre - kReach]);
+  const auto is_known = [&](const Feature& each) {
+    return std::abs(each.at - at) < each.width;
+  };
+  if (!(width > 0) ||
+      std::any_of(present.features.begin(), present.features.end(), is_known))
+    return {};
   return Feature{at, width};
 }
 
@@ -102,24 +129,34 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
       add().outliers = std::move(rows);
   }
   if (adapts.steps) {
-    for (Adaptation& each : propose_steps(task_, trial)) add() = std::move(each);
+    for (Adaptation& each : propose_steps(task_, trial))
+      add() = std::move(each);
   }
-  if (adapts.smoothness && trial.variation) {
-    if (const std::optional<Feature> feature = narrow_feature(trial, proposals)) {
+  if (adapts.smoothness && trial.variation && trial.grain == 0) {
+    if (const std::optional<Feature> feature =
+            narrow_feature(trial, proposals)) {
       Adaptation& added = add();
       added.features.push_back(*feature);
       // The feature must explain the rows that were set aside there.
-      const auto is_near = [&](double x) { return std::abs(x - feature->at) < 3 * feature->width; };
+      const auto is_near = [&](double x) {
+        return std::abs(x - feature->at) < 3 * feature->width;
+      };
       added.outliers.clear();
       for (Index k = 0; k < trial.outliers.size(); ++k) {
-        if (!is_near(trial.outliers.x(0, k))) added.outliers.push_back(trial.adaptation.outliers[k]);
+        if (!is_near(trial.outliers.x(0, k)))
+          added.outliers.push_back(trial.adaptation.outliers[k]);
       }
-      added.steps.erase(std::remove_if(added.steps.begin(), added.steps.end(), is_near), added.steps.end());
+      added.steps.erase(
+          std::remove_if(added.steps.begin(), added.steps.end(), is_near),
+          added.steps.end());
     }
   }
-  if (adapts.variance && trial.variation) {
-    NoiseScale scale = propose_noise_scale(task_, trial, scale_log_prior_, false);
-    if (scale.gain <= kWorthTrying && trial.search.best().mode.at.hyper.warp && trial.adaptation.log_scales.size() == 0) {
+  // Tied rows would pass for rows with no noise.
+  if (adapts.variance && trial.variation && trial.grain == 0) {
+    NoiseScale scale =
+        propose_noise_scale(task_, trial, scale_log_prior_, false);
+    if (scale.gain <= kWorthTrying && trial.search.best().mode.at.hyper.warp &&
+        trial.adaptation.log_scales.size() == 0) {
       scale = propose_noise_scale(task_, trial, scale_log_prior_, true);
     }
     if (scale.gain > kWorthTrying) {
@@ -134,7 +171,8 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
 
 std::unique_ptr<Trial> Adapter::improve(std::unique_ptr<Trial> trial) {
   const auto same = [](const Adaptation& a, const Adaptation& b) {
-    return a.outliers == b.outliers && a.steps == b.steps && a.features.size() == b.features.size() &&
+    return a.outliers == b.outliers && a.steps == b.steps &&
+           a.features.size() == b.features.size() &&
            a.log_scales.size() == b.log_scales.size() &&
            a.log_scales == b.log_scales;
   };
@@ -162,10 +200,6 @@ std::unique_ptr<Trial> Adapter::improve(std::unique_ptr<Trial> trial) {
             gains[k] = -kInfinity;
           }
         });
-    for (std::size_t k = 0; KNOB("DEBUG", 0) > 0 && k < gains.size(); ++k) {
-      const Adaptation& a = proposals[k].adaptation;
-      std::printf("  round %d: %zu outl %zu steps (%g) %zu feat scale %d gain %.2f\n", round, a.outliers.size(), a.steps.size(), a.steps.empty() ? 0 : a.steps.back() + trial->series().trend.frame.shift[0], a.features.size(), a.log_scales.size() > 0, gains[k]);
-    }
     const auto best =
         std::max_element(gains.begin(), gains.end()) - gains.begin();
     if (gains.empty() || !(gains[best] > 0)) break;

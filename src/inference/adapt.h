@@ -27,7 +27,8 @@ class Adapter {
     double scale_log_prior;
   };
   std::vector<Proposal> propose(const Trial& trial) const;
-  std::optional<Feature> narrow_feature(const Trial& trial, const std::vector<Proposal>& proposals) const;
+  std::optional<Feature> narrow_feature(
+      const Trial& trial, const std::vector<Proposal>& proposals) const;
   double log_posterior(const Trial& trial, double scale_log_prior) const;
 
   const Task& task_;

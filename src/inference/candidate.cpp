@@ -40,7 +40,8 @@ bool Candidate::is_lean(int level) const {
   const Series& series = *data_.pyramid->at(level).series;
   const Index terms = series.values.rows() - 1;
   return terms >= kManyTerms && !series.folded &&
-         static_cast<double>(terms) < context_.model.tol / 2 * static_cast<double>(series.size()) &&
+         static_cast<double>(terms) <
+             context_.model.tol / 2 * static_cast<double>(series.size()) &&
          &series == &data_.pyramid->exact();
 }
 
@@ -52,7 +53,8 @@ Objective Candidate::quick(int level, bool bayes) const {
 // The least-squares values must fit about as well as the best ones do.
 bool Candidate::is_lean_enough(const Mode& mode) const {
   return !is_lean(mode.level) ||
-         quick(mode.level, bayes_).evaluate({mode.peak.at})[0].rss < (1 + context_.model.tol / 2) * mode.at.rss;
+         quick(mode.level, bayes_).evaluate({mode.peak.at})[0].rss <
+             (1 + context_.model.tol / 2) * mode.at.rss;
 }
 
 int Candidate::noise_parameters() const {
@@ -137,7 +139,8 @@ Mode Candidate::maximise(const Mode& mode, double tolerance) const {
   const int level = !bayes_ && data_.pyramid->exact().size() <= cheap
                         ? Pyramid::kExact
                         : mode.level;
-  const Objective likelihood = is_lean_enough(mode) ? quick(level, false) : objective(level, false);
+  const Objective likelihood =
+      is_lean_enough(mode) ? quick(level, false) : objective(level, false);
   Peak peak = mode.peak;
   peak.at = space_.clamp(objective(level, bayes_).squeeze(peak.at));
   if (tolerance < kInfinity) peak = *climb(likelihood, peak, tolerance);

@@ -47,7 +47,8 @@ class Candidate {
             Data data, std::optional<WarpPrior> warp = {});
 
   // Finds the modes, giving up on those that plainly cannot reach `bar` in log
-  // evidence. The same kernel with `white` noise, if searched, suggests a curve.
+  // evidence. The same kernel with `white` noise, if searched, suggests a
+  // curve.
   void search(double bar = -kInfinity, const Candidate* white = nullptr);
   // The same, from the best of a few slow curves alone.
   void search_slow();
@@ -69,9 +70,9 @@ class Candidate {
   const Space& space() const { return space_; }
   const Data& data() const { return data_; }
   Objective objective(int level, bool bayes) const;
-  // The same for climbing. Many adjust terms cost far more than y does, and where
-  // they are few beside the rows they hardly move a peak, so they are left at
-  // their least-squares values. Its heights differ by a constant.
+  // The same for climbing. Many adjust terms cost far more than y does, and
+  // where they are few beside the rows they hardly move a peak, so they are
+  // left at their least-squares values. Its heights differ by a constant.
   Objective quick(int level, bool bayes) const;
   std::shared_ptr<const Series> support(const Mode& mode) const {
     return data_.pyramid->at(mode.level).series;
@@ -91,8 +92,8 @@ class Candidate {
   bool is_fast(const Vector& at) const;
   bool is_explained(const Peak& start) const;
   double bar_for(const Vector& at) const;
-  std::vector<Peak> scan(const std::vector<NoiseSetting>& noises,
-                         double stride, bool with_smoothest = false) const;
+  std::vector<Peak> scan(const std::vector<NoiseSetting>& noises, double stride,
+                         bool with_smoothest = false) const;
   std::vector<Peak> scan_few_rows() const;
   Peak best_of(const Objective::Points& points) const;
   void climb_hills(const std::vector<Peak>& hills);

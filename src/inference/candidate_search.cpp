@@ -74,7 +74,8 @@ void Candidate::ascend(Peak peak) {
   if (same != modes.end()) modes.erase(same);
   Mode mode = describe(peak, level, bayes_);
   if (!is_lean_enough(mode)) {
-    mode = describe(*climb(objective(level, bayes_), peak, kPeakTolerance), level, bayes_);
+    mode = describe(*climb(objective(level, bayes_), peak, kPeakTolerance),
+                    level, bayes_);
     mode.peak.value = peak.value;
   }
   if (mode.at.value == -kInfinity) return;
@@ -92,7 +93,8 @@ std::vector<Peak> Candidate::scan(const std::vector<NoiseSetting>& noises,
   int level = 0;
   return scan_for_hills(
       context_, space_,
-      {noises, stride, std::max(scales.spacing, scales.extent[0] / points), with_smoothest},
+      {noises, stride, std::max(scales.spacing, scales.extent[0] / points),
+       with_smoothest},
       [&](const Objective::Points& row) {
         level = level_for(row, level, data_.scan_level);
         return quick(level, bayes_).values(row);
@@ -167,7 +169,9 @@ void Candidate::search(double bar, const Candidate* white) {
     Setting start = white->modes.front().at.setting;
     start.noise = term_.guesses().front();
     const Peak beside = best_of({space_.point(start)});
-    if (beside.value > bar_for(beside.at) - kNegligible && !is_explained(beside)) ascend(beside);
+    if (beside.value > bar_for(beside.at) - kNegligible &&
+        !is_explained(beside))
+      ascend(beside);
   }
   if (modes.empty() || space_.amplitude() == 0) return;
   const auto slow =
@@ -177,7 +181,9 @@ void Candidate::search(double bar, const Candidate* white) {
       (slow != modes.end() ? *slow : modes.front()).at.setting.noise};
   if (const auto briefer = term_.briefer(noises[0])) noises.push_back(*briefer);
   std::vector<Peak> hills = scan(noises, kFineStride);
-  const auto is_idle = [&](const Peak& hill) { return is_explained(hill) || hill.value < bar_for(hill.at) - kNegligible; };
+  const auto is_idle = [&](const Peak& hill) {
+    return is_explained(hill) || hill.value < bar_for(hill.at) - kNegligible;
+  };
   hills.erase(std::remove_if(hills.begin(), hills.end(), is_idle), hills.end());
   climb_hills(hills);
 }
@@ -186,7 +192,8 @@ void Candidate::search_slow() {
   Objective::Points points;
   for (const NoiseSetting& noise : term_.guesses()) {
     for (const double length : {0.5, 0.08}) {
-      points.push_back(space_.point({Scales::kTotal / space_.amplitude(), length * context_.scales.extent, noise}));
+      points.push_back(space_.point({Scales::kTotal / space_.amplitude(),
+                                     length * context_.scales.extent, noise}));
     }
   }
   ascend(best_of(points));
@@ -210,7 +217,9 @@ void Candidate::bend(const Candidate& plainer, const Mode& mode, double bar) {
   // The plain curve may have been bent out of shape by a narrow feature.
   for (const double length : {0.1, 0.3}) {
     for (const double variance : {1.0, 10.0}) {
-      points.push_back(space_.point({variance * Scales::kTotal, length * context_.scales.extent, term_.is_white() ? term_.guesses()[0] : start.noise}));
+      points.push_back(space_.point(
+          {variance * Scales::kTotal, length * context_.scales.extent,
+           term_.is_white() ? term_.guesses()[0] : start.noise}));
     }
   }
   ascend(best_of(points));
@@ -236,17 +245,22 @@ void Candidate::follow(const Candidate& leader) {
     if (alike) ascend(best_of(points_about(space_, mode.at.setting)));
   }
   if (alike && !modes.empty() && !space_.warp() &&
- engine_.kernel->smoothness() > leader.engine_.kernel->smoothness()) {
-    // A smoother kernel may leave to the noise a wiggle that the leader follows.
+      engine_.kernel->smoothness() > leader.engine_.kernel->smoothness()) {
+    // A smoother kernel may leave to the noise a wiggle that the leader
+    // follows.
     Objective::Points points;
     Setting start = modes.front().at.setting;
     for (const double factor : {3.0, 6.0}) {
       for (const double variance : {1.0, 10.0}) {
-        points.push_back(space_.point({variance * start.variance, factor * start.lengthscale, start.noise}));
+        points.push_back(
+            space_.point({variance * start.variance, factor * start.lengthscale,
+                          start.noise}));
       }
     }
     const Peak smoother = best_of(points);
-    if (start.lengthscale[0] < context_.scales.extent[0] / 5 && smoother.value > bar_for(smoother.at) - 2 * kNegligible) ascend(smoother);
+    if (start.lengthscale[0] < context_.scales.extent[0] / 5 &&
+        smoother.value > bar_for(smoother.at) - 2 * kNegligible)
+      ascend(smoother);
   }
   if (alike) return;
   if (space_.size() == 0) return ascend({});

@@ -8,6 +8,7 @@
 namespace gpderiv {
 namespace {
 
+// The first pseudo-data are too crude to be worth more than a rough search.
 // Smooth noise that is oversampled is fitted at every few rows, unless those
 // show it to be a signal.
 std::unique_ptr<Trial> first_trial(const Task& task, PseudoData pseudo) {
@@ -18,7 +19,8 @@ std::unique_ptr<Trial> first_trial(const Task& task, PseudoData pseudo) {
   if (model.bayes && model.noises.size() > 1 && model.likelihood.empty()) {
     adaptation.stride = oversampling(sorted, model.cutoff);
   }
-  auto trial = std::make_unique<Trial>(task, adaptation, std::move(sorted));
+  auto trial = std::make_unique<Trial>(task, adaptation, std::move(sorted),
+                                       nullptr, !model.likelihood.empty());
   if (adaptation.stride == 1 || !trial->search.reads_fast()) return trial;
   adaptation.stride = 1;
   return std::make_unique<Trial>(task, adaptation, task.sorted());
@@ -52,11 +54,13 @@ Fit fit_rows(const Rows& rows, const Model& model) {
   std::unique_ptr<Trial> trial =
       lineariser.settle(first_trial(task, lineariser.start()));
   Adapter adapter(task);
-  const Trial* plain = trial.get();
   const Adapts& adapts = model.adapts;
   if (adapts.outliers || adapts.steps || adapts.variance || adapts.smoothness)
     trial = adapter.improve(std::move(trial));
-  if (trial.get() != plain) trial = lineariser.settle(std::move(trial));
+  const Adaptation& found = trial->adaptation;
+  if (!found.outliers.empty() || !found.steps.empty() ||
+      !found.features.empty() || found.log_scales.size() > 0)
+    trial = lineariser.settle(std::move(trial));
 
   std::vector<Event> events = adapter.events(*trial);
   const Checks checks =

@@ -4,7 +4,8 @@
 // That is the misfit of data g + R^-1 r / w with weights w, up to a constant.
 // At frequency v the true precision is w S(0) / S(v), for the noise's spectrum
 // S, so the posterior's relative error is log(S(v) / S(0)) at the highest
-// frequency that the curve follows. Derivatives lean on higher ones still, so the estimate is twice that.
+// frequency that the curve follows. Derivatives lean on higher ones still, so
+// the estimate is twice that.
 #include "inference/fold.h"
 
 #include <cmath>
@@ -19,7 +20,8 @@ namespace {
 
 double bandwidth(const Scales& scales, const Mode& mode) {
   const std::shared_ptr<const Warp>& warp = mode.at.hyper.warp;
-  return kPi * (mode.df + 2) / scales.extent[0] * (warp ? top_speed(*warp) / mean_speed(*warp) : 1);
+  return kPi * (mode.df + 2) / scales.extent[0] *
+         (warp ? top_speed(*warp) / mean_speed(*warp) : 1);
 }
 
 // The rows that are known best set how much the noise's level matters.
@@ -76,7 +78,8 @@ bool noise_is_settled(const Context& context, const Candidate& candidate,
 }
 
 double folding_error(const Scales& scales, const Mode& mode) {
-  return 2 * std::abs(log_level(scales, mode.at.hyper, bandwidth(scales, mode)) -
+  return 2 *
+         std::abs(log_level(scales, mode.at.hyper, bandwidth(scales, mode)) -
                   log_level(scales, mode.at.hyper, 0));
 }
 

@@ -260,7 +260,8 @@ std::unique_ptr<Trial> Lineariser::settle(std::unique_ptr<Trial> trial) {
     adaptation.pseudo = renew(*trial);
     const Smoothed before = trial->predict(judged, 0);
     auto next =
-        std::make_unique<Trial>(task_, std::move(adaptation), task_.sorted());
+        std::make_unique<Trial>(task_, std::move(adaptation), task_.sorted(),
+                                search > 0 ? trial.get() : nullptr);
     const Smoothed after = next->predict(judged, 0);
     if (is_possible(before) && !is_possible(after)) break;
     trial = std::move(next);

@@ -32,10 +32,14 @@ Matrix at_cells(const Matrix& coefficients) {
 }
 
 // A point whose error is mostly known, or mostly the curve's, tells little.
-Cells tally(const Task& task, const Trial& trial, const Vector& present, bool unwarped) {
+Cells tally(const Task& task, const Trial& trial, const Vector& present,
+            bool unwarped) {
   const Series& series = trial.series();
-  const LeftOut& left_out = unwarped ? trial.left_out_unwarped() : trial.left_out();
-  const Noise& noise = (unwarped ? trial.search.best_unwarped() : trial.search.best()).mode.at.hyper.noise;
+  const LeftOut& left_out =
+      unwarped ? trial.left_out_unwarped() : trial.left_out();
+  const Noise& noise =
+      (unwarped ? trial.search.best_unwarped() : trial.search.best())
+          .mode.at.hyper.noise;
   const Vector& knots = trial.variation->splines()->knots();
   const bool exact = left_out.sds.size() > 1;
   const std::vector<Outlier> outliers = weigh_outliers(task, trial);
@@ -64,11 +68,13 @@ Cells tally(const Task& task, const Trial& trial, const Vector& present, bool un
     }
     i = end;
   }
-  // Rows that were set aside may only be noisy. Each counts, but for no more than
-  // a row that is barely an outlier.
+  // Rows that were set aside may only be noisy. Each counts, but for no more
+  // than a row that is barely an outlier.
   constexpr double kMostSquare = 10;
-  for (Index k = 0; present.isZero() && k < static_cast<Index>(outliers.size()); ++k) {
-    const Index cell = trial.variation->splines()->cell_of(trial.outliers.x(0, k));
+  for (Index k = 0; present.isZero() && k < static_cast<Index>(outliers.size());
+       ++k) {
+    const Index cell =
+        trial.variation->splines()->cell_of(trial.outliers.x(0, k));
     const double squared = square(outliers[k].size / outliers[k].sd);
     if (squared > 4 * kMostSquare) continue;
     cells.dof[cell] += 1;
@@ -120,7 +126,8 @@ NoiseScale propose_noise_scale(const Task& task, const Trial& trial,
                                double log_prior, bool unwarped) {
   const Vector& own = trial.adaptation.log_scales;
   const Vector present =
-      own.size() > 0 ? Vector(at_cells(own)) : Vector::Zero(trial.variation->splines()->cells());
+      own.size() > 0 ? Vector(at_cells(own))
+                     : Vector::Zero(trial.variation->splines()->cells());
   const Cells cells = tally(task, trial, present, unwarped);
   if (!(cells.dof.sum() > 1)) return {};
   const auto at_best_level = [&](const Vector& l) {

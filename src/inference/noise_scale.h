@@ -15,7 +15,8 @@ struct NoiseScale {
   double gain = 0;
 };
 
-// `log_prior` is that of the trial's own scale. With `unwarped`, the scores are those of the best mode that has no warp.
+// `log_prior` is that of the trial's own scale. With `unwarped`, the scores are
+// those of the best mode that has no warp.
 NoiseScale propose_noise_scale(const Task& task, const Trial& trial,
                                double log_prior, bool unwarped);
 

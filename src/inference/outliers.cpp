@@ -21,8 +21,7 @@ double size_log_density(double size, double sd) {
 // For a row with this squared score, when `others` rows are outliers.
 double log_odds(double squared, double others, double rows) {
   return std::log((others + 1) / (rows - others + kCleanRows)) +
-         size_log_density(std::sqrt(squared), 1) +
-         (squared + kLogTwoPi) / 2;
+         size_log_density(std::sqrt(squared), 1) + (squared + kLogTwoPi) / 2;
 }
 
 // The squared score at which the odds are even.
@@ -59,8 +58,8 @@ std::vector<Index> without_long_runs(std::vector<Index> rows, Index stride) {
   return kept;
 }
 
-// Short runs of points that the series jumps to and back from. A run can drag the
-// fit along, but not the median of the slopes around it.
+// Short runs of points that the series jumps to and back from. A run can drag
+// the fit along, but not the median of the slopes around it.
 std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
   constexpr Index kWindow = 7;
   const Series& series = trial.series();
@@ -74,21 +73,26 @@ std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
   Vector jumps(gaps);
   for (Index i = 0; i < gaps; ++i) {
     std::array<double, kWindow> near{};
-    std::copy_n(&slopes[std::clamp<Index>(i - kWindow / 2, 0, gaps - kWindow)], kWindow, near.begin());
+    std::copy_n(&slopes[std::clamp<Index>(i - kWindow / 2, 0, gaps - kWindow)],
+                kWindow, near.begin());
     std::nth_element(near.begin(), near.begin() + kWindow / 2, near.end());
-    const double variance = series.known_at(i) / std::max(trial.context.scales.known, 1e-300) + 1 / series.weight_at(i);
-    jumps[i] = (rises[i] - near[kWindow / 2] * std::min(widths[i], spacing)) / std::sqrt(variance * std::max(square(widths[i] / spacing), 1.0));
+    const double variance =
+        series.known_at(i) / std::max(trial.context.scales.known, 1e-300) +
+        1 / series.weight_at(i);
+    jumps[i] = (rises[i] - near[kWindow / 2] * std::min(widths[i], spacing)) /
+               std::sqrt(variance * std::max(square(widths[i] / spacing), 1.0));
   }
   // Each jump is judged beside those near it, since the noise may vary.
   const Index near = std::min<Index>(60, gaps);
   const Vector raw = jumps;
   for (Index first = 0; first < gaps; first += near / 4) {
     const Index from = std::clamp<Index>(first - 3 * near / 8, 0, gaps - near);
-    jumps.segment(first, std::min(near / 4, gaps - first)) /= std::sqrt(robust_variance(raw.segment(from, near)) + 1e-300);
+    jumps.segment(first, std::min(near / 4, gaps - first)) /=
+        std::sqrt(robust_variance(raw.segment(from, near)) + 1e-300);
   }
   const double least = 0.85 * std::sqrt(threshold);
-  // The strongest pairs of like, opposite jumps go first, and each jump serves once.
-  // Beyond an end there is half of whatever jump completes a run.
+  // The strongest pairs of like, opposite jumps go first, and each jump serves
+  // once. Beyond an end there is half of whatever jump completes a run.
   struct Run {
     double strength;
     Index in;
@@ -96,41 +100,51 @@ std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
   };
   std::vector<Run> runs;
   for (Index in = -1; in < gaps; ++in) {
-    for (Index out = in + 1; out <= std::min(in + kLongestOutlierRun, gaps); ++out) {
+    for (Index out = in + 1; out <= std::min(in + kLongestOutlierRun, gaps);
+         ++out) {
       const double up = in < 0 ? -jumps[out] / 2 : jumps[in];
       const double down = out == gaps ? -up / 2 : jumps[out];
-      const double strength = std::min(std::abs(up - down) / 1.8, 1.7 * std::min(std::abs(up), std::abs(down)));
-      if (up * down < 0 && strength > least) runs.push_back({strength, in, out});
+      const double strength =
+          std::min(std::abs(up - down) / 1.8,
+                   1.7 * std::min(std::abs(up), std::abs(down)));
+      if (up * down < 0 && strength > least)
+        runs.push_back({strength, in, out});
     }
   }
-  std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.strength > b.strength; });
+  std::sort(runs.begin(), runs.end(),
+            [](const Run& a, const Run& b) { return a.strength > b.strength; });
   std::vector<bool> used(gaps + 2);
   for (const Run& run : runs) {
     const auto first = used.begin() + run.in + 1;
     const auto end = used.begin() + run.out + 2;
     if (std::find(first, end, true) != end) continue;
     std::fill(first, end, true);
-    for (Index i = run.in + 1; i <= run.out; ++i) rows.push_back(trial.row_of(i));
+    for (Index i = run.in + 1; i <= run.out; ++i)
+      rows.push_back(trial.row_of(i));
   }
   return rows;
 }
 
 }  // namespace
 
-// One outlier in three is followed by another, which as often as not is of about
-// the same size.
+// One outlier in three is followed by another, which as often as not is of
+// about the same size.
 double outliers_log_density(const Task& task, const Trial& trial) {
   constexpr double kRunsOn = 1. / 3;
   constexpr double kAlike = 0.2;
   const std::vector<Outlier> outliers = weigh_outliers(task, trial);
-  const double rows = trial.series().rows() + static_cast<double>(outliers.size());
+  const double rows =
+      trial.series().rows() + static_cast<double>(outliers.size());
   double runs = 0;
   double sum = 0;
   const Outlier* last = nullptr;
   for (const Outlier& each : outliers) {
     const double alone = size_log_density(each.size, each.sd);
-    if (last && last->row + trial.adaptation.stride == each.row && trial.series().x.rows() == 1) {
-      sum += std::log(kRunsOn / 2) + log_add(alone, size_log_density(each.size - last->size, kAlike * each.sd));
+    if (last && last->row + trial.adaptation.stride == each.row &&
+        trial.series().x.rows() == 1) {
+      sum += std::log(kRunsOn / 2) +
+             log_add(alone, size_log_density(each.size - last->size,
+                                             kAlike * each.sd));
     } else {
       ++runs;
       sum += std::log(runs / (rows - runs + kCleanRows)) + alone;
@@ -156,24 +170,25 @@ std::vector<Outlier> weigh_outliers(const Task& task, const Trial& trial) {
         fitted.variance[k] +
         unit * noise.variance_at(rows.scale_at(k), rows.known_at(k) / unit);
     const double relief = task.relief.size() > 0 ? task.relief[row] : 0;
-    result.push_back(
-        {row, size,
-         std::sqrt(variance),
-         log_odds(std::max(square(size) / variance - relief, 0.0), count - 1,
-                  trial.series().rows() + count)});
+    result.push_back({row, size, std::sqrt(variance),
+                      log_odds(std::max(square(size) / variance - relief, 0.0),
+                               count - 1, trial.series().rows() + count)});
   }
   return result;
 }
 
-std::vector<Index> still_outliers(const Task& task, const Trial& trial, const Adaptation& rescaled) {
+std::vector<Index> still_outliers(const Task& task, const Trial& trial,
+                                  const Adaptation& rescaled) {
   const std::vector<Outlier> outliers = weigh_outliers(task, trial);
   const auto count = static_cast<double>(outliers.size());
   const double threshold = even_odds(count, trial.series().rows() + count);
   std::vector<Index> rows;
   for (Index k = 0; k < trial.outliers.size(); ++k) {
     const double x = trial.outliers.x(0, k);
-    const double sd = outliers[k].sd * rescaled.scale_at(x) / trial.adaptation.scale_at(x);
-    if (square(outliers[k].size / sd) > threshold) rows.push_back(outliers[k].row);
+    const double sd =
+        outliers[k].sd * rescaled.scale_at(x) / trial.adaptation.scale_at(x);
+    if (square(outliers[k].size / sd) > threshold)
+      rows.push_back(outliers[k].row);
   }
   return rows;
 }
@@ -218,6 +233,18 @@ std::vector<std::vector<Index>> propose_outliers(const Task& task,
   }
   std::vector<std::vector<Index>> proposals;
   const auto propose = [&](std::vector<Index> set) {
+    const auto is_rounding = [&](Index row) {
+      const Series& series = trial.series();
+      const Index point = trial.point_of(row);
+      if (point == series.size() || trial.row_of(point) != row) return false;
+      const Index first = std::max<Index>(point - kLongestOutlierRun, 0);
+      const auto near = series.y().segment(
+          first,
+          std::min(point + kLongestOutlierRun + 1, series.size()) - first);
+      return (near.maxCoeff() - near.minCoeff()) * series.standard.unit <
+             trial.grain;
+    };
+    set.erase(std::remove_if(set.begin(), set.end(), is_rounding), set.end());
     set = without_long_runs(std::move(set), trial.adaptation.stride);
     const double left =
         rows - static_cast<double>(set.size() + trial.series().columns());

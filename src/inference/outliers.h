@@ -22,13 +22,14 @@ std::vector<Outlier> weigh_outliers(const Task& task, const Trial& trial);
 // Of their being outliers, and of their values as such.
 double outliers_log_density(const Task& task, const Trial& trial);
 
-// Those of the trial's that would still be outliers under another scale of the noise.
-std::vector<Index> still_outliers(const Task& task, const Trial& trial, const Adaptation& rescaled);
+// Those of the trial's that would still be outliers under another scale of the
+// noise.
+std::vector<Index> still_outliers(const Task& task, const Trial& trial,
+                                  const Adaptation& rescaled);
 
 // Sets of rows that may be better left out than the trial's own.
 std::vector<std::vector<Index>> propose_outliers(const Task& task,
                                                  const Trial& trial);
-
 
 }  // namespace gpderiv
 

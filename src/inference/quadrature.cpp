@@ -114,11 +114,13 @@ std::vector<Node> sample_about(const Objective& objective, const Peak& peak) {
     points.emplace_back(peak.at - root.lazyProduct(z));
   }
   const std::vector<double> values = objective.values(points);
+  // A power of 1/2 would suit a parabola, but steep sides are steeper than
+  // that.
+  constexpr double kPull = 0.4;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const double fall = std::max(peak.value - values[i], 1e-9);
     points[i] = peak.at +
-                std::clamp(std::pow(dimension / (2 * fall), KNOB("PULL", 0.4)),
-                           0.2, 1.0) *
+                std::clamp(std::pow(dimension / (2 * fall), kPull), 0.2, 1.0) *
                     (points[i] - peak.at);
   }
   std::vector<Node> nodes;

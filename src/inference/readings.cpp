@@ -96,8 +96,11 @@ bool noise_is_signal(const Context& context, const Candidate& candidate,
                          is_followed(block_rate_variance(noise, scales)));
 }
 
-bool is_plain_cycle(const Scales& scales, const Candidate& candidate, const Mode& mode) {
-  if (!mode.admitted || !is_fast(scales, *candidate.engine().kernel, mode.at.setting)) return false;
+bool is_plain_cycle(const Scales& scales, const Candidate& candidate,
+                    const Mode& mode) {
+  if (!mode.admitted ||
+      !is_fast(scales, *candidate.engine().kernel, mode.at.setting))
+    return false;
   const Outline curve = outline(candidate, mode);
   return curve.regularity > kRegularCurve && curve.bends > curve.variance / 2 &&
          curve.bends > mode.at.hyper.noise.correlated();
@@ -135,7 +138,7 @@ bool same_reading(const Mode& a, const Mode& b) {
 // Markov's inequality, only a small share of the weight can be faded.
 void fade_stray_components(const std::vector<double>& sds,
                            std::vector<double>& weights) {
-  const Window kStray{KNOB("FADE", 3), 2 * KNOB("FADE", 3)};
+  constexpr Window kStray{3, 6};
   double total = 0;
   double usual = 0;
   for (std::size_t k = 0; k < sds.size(); ++k) {

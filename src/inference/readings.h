@@ -23,7 +23,8 @@ bool noise_is_signal(const Context& context, const Candidate& candidate,
                      const Mode& mode);
 
 // Whether a mode's curve is a regular cycle that makes up most of the record.
-bool is_plain_cycle(const Scales& scales, const Candidate& candidate, const Mode& mode);
+bool is_plain_cycle(const Scales& scales, const Candidate& candidate,
+                    const Mode& mode);
 
 // Whether the curve of a mode should be noise. `fast` says that the record is
 // known to hold a fast signal.

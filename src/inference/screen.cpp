@@ -39,8 +39,10 @@ double misfit_score(const Vector& whitened) {
   double octaves = 0;
   for (Index lag = 1; 16 * lag < n; lag *= 2, ++octaves) {
     const Index count = n - 2 * lag + 1;
-    const double products = whitened.tail(count).dot(sums.segment(lag, count) - sums.head(count));
-    excess += square(products / variance) / static_cast<double>(count * lag) - 1;
+    const double products =
+        whitened.tail(count).dot(sums.segment(lag, count) - sums.head(count));
+    excess +=
+        square(products / variance) / static_cast<double>(count * lag) - 1;
   }
   return excess / std::sqrt(2 * octaves);
 }
@@ -59,7 +61,8 @@ Screen::Screen(const Context& context, const Candidate& white,
     if (variance + context.scales.least_known == 0) return;
     model_.sigma2 = model_.lambda = Limits();
     model_.sigma2_prior = model_.lambda_prior = std::nullopt;
-    context_.scales.known = context_.scales.least_known = 0;
+    context_.scales.prior_known = context_.scales.known =
+        context_.scales.least_known = 0;
     data_.pyramid = std::make_shared<Pyramid>(as_weights(rows, variance),
                                               context.scales, true);
     data_.scan_level = data_.pyramid->start();

@@ -1,42 +1,25 @@
 #include "inference/search.h"
 
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "inference/fold.h"
+#include "inference/kernel_order.h"
 #include "inference/readings.h"
 #include "support/workers.h"
 
 namespace gpderiv {
 namespace {
 
-// The prior weight of the bare trend, beside 1 for each kernel.
-#define kBareTrendOdds KNOB("BARE", 0.1)
 // A cutoff this many times a period makes that period noise, and one this many
 // times shorter makes it the curve.
 constexpr double kClearOf = 4;
-
-bool is_bare(const Engine& engine) { return engine.spec.family == "none"; }
-
-// Roughest first, and otherwise in an order that the user's does not affect.
-auto precedence(const Engine& engine) {
-  const KernelSpec& spec = engine.spec;
-  std::vector<double> numbers{spec.variance.lower, -spec.variance.upper};
-  for (const Limits& each : spec.lengthscale) {
-    numbers.insert(numbers.begin(), {each.lower, -each.upper});
-  }
-  for (const double each : spec.shape)
-    numbers.push_back(std::fmin(each, kInfinity));
-  return std::make_tuple(!engine.kernel->markov(), engine.kernel->smoothness(),
-                         spec.family, numbers);
-}
 
 }  // namespace
 
 Search::Search(const Context& context, const std::vector<Engine>& engines,
                const std::shared_ptr<const Series>& series,
-               const Variation* variation, const Search* guide)
+               const Variation* variation, const Search* guide, bool rough)
     : context_(context),
       engines_(engines),
       leader_(choose_leader(series->trend.frame)),
@@ -48,8 +31,12 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
   // A user who says that the noise is white has chosen the reading.
   reading_matters_ = groups_.size() > 1 || !term(0).is_white();
   if (!plain_correlation_serves(guide)) {
-  for (const Rank rank : {Rank::kIndependent, Rank::kCorrelated, Rank::kShaped}) lead(rank, guide);
-}
+    for (const Rank rank :
+         {Rank::kIndependent, Rank::kCorrelated, Rank::kShaped}) {
+      lead(rank, guide);
+      if (rough && screen_) break;
+    }
+  }
   weigh();
   for (Group& group : groups_) {
     if (group.prior > 0) reduce_noise(group);
@@ -62,46 +49,58 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
 
 double Search::Group::log_evidence() const {
   if (!leader) return -kInfinity;
-  return log_add(
-      leader->log_evidence(),
-      warped.candidate ? warped.candidate->log_evidence() + std::log(warped.prior) : -kInfinity);
+  return log_add(leader->log_evidence(),
+                 warped.candidate
+                     ? warped.candidate->log_evidence() + std::log(warped.prior)
+                     : -kInfinity);
 }
 
 Search::Best Search::best_unwarped() const {
   const Candidate* best = nullptr;
   for (const Group& group : groups_) {
     if (group.leader && !group.leader->modes.empty() &&
-        (!best || group.leader->modes[0].log_evidence > best->modes[0].log_evidence)) {
+        (!best ||
+         group.leader->modes[0].log_evidence > best->modes[0].log_evidence)) {
       best = group.leader.get();
     }
   }
   return {*best, best->modes[0]};
 }
 
-// The leader stands for every kernel, but cannot show how plain a straight line is.
+// The leader stands for every kernel, but cannot show how plain a straight line
+// is.
 double Search::log_evidence() const {
   constexpr double kNearlyStraight = 2;
   const auto bare = std::find_if(engines_.begin(), engines_.end(), is_bare);
-  const auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& each) { return each.leader.get() == best_; });
-  if (bare == engines_.end() || group == groups_.end() || best_mode_->df > kNearlyStraight) return log_evidence_;
+  const auto group = std::find_if(
+      groups_.begin(), groups_.end(),
+      [&](const Group& each) { return each.leader.get() == best_; });
+  if (bare == engines_.end() || group == groups_.end() ||
+      best_mode_->df > kNearlyStraight)
+    return log_evidence_;
   Candidate straight(context_, *bare, *group->term, best_->data());
   straight.follow(*best_);
-  const double odds = group->prior * kBareTrendOdds / static_cast<double>(engines_.size() - 1);
+  const double odds =
+      group->prior * kBareTrendOdds / static_cast<double>(engines_.size() - 1);
   return log_add(log_evidence_, std::log(odds) + straight.log_evidence());
 }
 
-double Search::average(const std::function<double(const Noise&)>& function) const {
+double Search::average(
+    const std::function<double(const Noise&)>& function) const {
   double sum = 0;
   for (const Group& group : groups_) {
     if (!(group.prior > 0)) continue;
-    const Candidate& candidate = group.warped.candidate ? *group.warped.candidate : *group.leader;
-    sum += group.prior * std::exp(group.log_evidence() - log_evidence_) * function(candidate.modes.front().at.hyper.noise);
+    const Candidate& candidate =
+        group.warped.candidate ? *group.warped.candidate : *group.leader;
+    sum += group.prior * std::exp(group.log_evidence() - log_evidence_) *
+           function(candidate.modes.front().at.hyper.noise);
   }
   return sum;
 }
 
 bool Search::is_saturated() const {
-  return best_ != nullptr && (groups_.size() > 1 || !term(0).is_white()) && best_mode_->df > context_.scales.rows / 2 && reads_fast();
+  return best_ != nullptr && (groups_.size() > 1 || !term(0).is_white()) &&
+         best_mode_->df > context_.scales.rows / 2 && reads_fast();
 }
 
 bool Search::reads_fast() const {
@@ -117,7 +116,6 @@ void Search::weigh() {
   for (std::size_t k = 0; k < groups_.size(); ++k) {
     const Group& group = groups_[k];
     groups_[k].prior = priors[k];
-    if (KNOB("DEBUG", 0) > 1 && group.leader) for (const Mode& m : group.leader->modes) std::printf("   %s prior %.2f ev %.2f ll %.2f df %.1f l %.3g adm %d warp %.2f\n", context_.model.noises[k].c_str(), priors[k], m.log_evidence, m.at.log_likelihood, m.df, m.at.setting.lengthscale[0], m.admitted, group.warped.candidate ? group.warped.candidate->log_evidence() : 0);  // TRACE
     if (!(priors[k] > 0)) continue;
     log_evidence_ =
         log_add(log_evidence_, std::log(priors[k]) + group.log_evidence());
@@ -152,10 +150,13 @@ void Search::try_warps(const Variation& variation) {
   for_each_task(chosen.size(), true, [&](std::size_t i) {
     const Candidate& plain = *chosen[i]->leader;
     Warped& warped = chosen[i]->warped;
-    warped = search_warps(context_, variation, plain, &plain == best_ ? *best_mode_ : plain.modes.front(), bar);
+    warped =
+        search_warps(context_, variation, plain,
+                     &plain == best_ ? *best_mode_ : plain.modes.front(), bar);
     // A warp that is too quick for the fold needs the rows.
     if (warped.candidate && chosen[i]->unfolded &&
-        folding_error(context_.scales, warped.candidate->modes.front()) > context_.model.tol) {
+        folding_error(context_.scales, warped.candidate->modes.front()) >
+            context_.model.tol) {
       const Candidate& rows = *chosen[i]->unfolded;
       warped = search_warps(context_, variation, rows, rows.modes.front(), bar);
     }
@@ -176,7 +177,8 @@ const Engine& Search::choose_leader(const Frame& frame) {
       NoiseTerms::make(model.noises[0], context_.scales)->is_white();
   if (first.solver->linear() || frame.span.size() > 1 || plain) return first;
   const KernelSpec matern{"matern", {2.5}, {}, {}};
-  return stand_in_.emplace(first.kernel->markov() ? first.spec : matern, frame, SolverChoice::kAuto, model.tol == 0);
+  return stand_in_.emplace(first.kernel->markov() ? first.spec : matern, frame,
+                           SolverChoice::kAuto, model.tol == 0);
 }
 
 std::vector<Showing> Search::showings() const {
@@ -197,32 +199,39 @@ void Search::admit(Candidate& candidate) const {
   }
 }
 
-// Where correlation is this well determined, another model could have weight only
-// by mending a misfit that the whitened residuals would show. So the first
+// Where correlation is this well determined, another model could have weight
+// only by mending a misfit that the whitened residuals would show. So the first
 // correlated model is tried with a slow curve, and if it fits, it stands alone.
 bool Search::plain_correlation_serves(const Search* guide) {
   constexpr double kOverwhelming = 15;
-  // A false alarm costs only time, so the bar is low. It rises with the evidence
-  // that a rival must make up.
+  // A false alarm costs only time, so the bar is low. It rises with the
+  // evidence that a rival must make up.
   constexpr double kMisfit = 1.3;
   // A longer memory, over the extent, could be a wander or a part of the curve.
   constexpr double kShortMemory = 1. / 300;
-  const auto group = std::find_if(groups_.begin(), groups_.end(), [](const Group& each) {
-    return each.term->standing().rank == Rank::kCorrelated;
-  });
-  if (context_.model.tol == 0 || group == groups_.end() || (guide && !guide->checked)) return false;
+  const auto group =
+      std::find_if(groups_.begin(), groups_.end(), [](const Group& each) {
+        return each.term->standing().rank == Rank::kCorrelated;
+      });
+  if (context_.model.tol == 0 || group == groups_.end() ||
+      (guide && !guide->checked))
+    return false;
   const double score = pyramid_->serial_score();
   if (score < kOverwhelming || score == kInfinity) return false;
-  auto candidate = std::make_unique<Candidate>(context_, leader_, *group->term, Data{pyramid_, Pyramid::kExact});
+  auto candidate = std::make_unique<Candidate>(context_, leader_, *group->term,
+                                               Data{pyramid_, Pyramid::kExact});
   candidate->search_slow();
   if (candidate->modes.empty()) return false;
   const Evaluation& at = candidate->modes.front().at;
   if (is_fast(context_.scales, *leader_.kernel, at.setting) ||
-      at.hyper.noise.blocks[0].timescale > kShortMemory * context_.scales.extent[0]) {
+      at.hyper.noise.blocks[0].timescale >
+          kShortMemory * context_.scales.extent[0]) {
     return false;
   }
-  checked = leave_out(*leader_.solver, pyramid_->exact(), at.hyper, at.coefficients, at.root);
-  if (misfit_score(checked->whitened) > kMisfit * (1 + std::log(score / kOverwhelming))) {
+  checked = leave_out(*leader_.solver, pyramid_->exact(), at.hyper,
+                      at.coefficients, at.root);
+  if (misfit_score(checked->whitened) >
+      kMisfit * (1 + std::log(score / kOverwhelming))) {
     checked.reset();
     return false;
   }
@@ -285,8 +294,11 @@ void Search::choose_reading() {
     fast_ = noise_is_signal(context_, *best_, *best_mode_);
     // One block cannot hold both a cycle and the noise that comes with it.
     for (const Group& group : groups_) {
-      if (!(noise_period(*best_mode_) > 0) || !group.leader || group.leader->modes.empty()) continue;
-      fast_ = fast_ || is_plain_cycle(context_.scales, *group.leader, group.leader->modes.front());
+      if (!(noise_period(*best_mode_) > 0) || !group.leader ||
+          group.leader->modes.empty())
+        continue;
+      fast_ = fast_ || is_plain_cycle(context_.scales, *group.leader,
+                                      group.leader->modes.front());
     }
     other_cutoff =
         noise_period(*best_mode_) * (fast_ ? kClearOf : 1 / kClearOf);
@@ -301,127 +313,6 @@ void Search::choose_reading() {
     }
   }
   weigh();
-}
-
-// Smoother kernels gain nothing from a warp, and cost much more.
-void Search::enter_warped(std::size_t noise) {
-  constexpr double kSmoothest = 5;
-  const Group& group = groups_[noise];
-  for (std::size_t k = 0; k < engines_.size(); ++k) {
-    if (!engines_[k].solver->linear()) continue;
-    auto candidate =
-        &engines_[k] == &leader_
-            ? std::make_unique<Candidate>(*group.warped.candidate)
-            : std::make_unique<Candidate>(context_, engines_[k], *group.term,
-                                          group.warped.candidate->data(),
-                                          group.warped.candidate->space().warp());
-    if (!can_warp(*candidate) ||
-        (candidate->modes.empty() &&
-         engines_[k].kernel->smoothness() > kSmoothest))
-      continue;
-    entries.push_back({k, noise, std::move(candidate),
-                       std::log(group.prior * group.warped.prior), false});
-  }
-}
-
-// Finds whether a group's noise is settled and, if folding it serves, moves the
-// leader to the folded data.
-void Search::reduce_noise(Group& group) const {
-  // In log evidence: a mode this far behind has no weight.
-  constexpr double kBehind = 10;
-  const Model& model = context_.model;
-  const Candidate& leader = *group.leader;
-  std::vector<const Mode*> relevant;
-  for (const Mode& mode : leader.modes) {
-    if (mode.log_evidence > leader.log_evidence() - kBehind) relevant.push_back(&mode);
-  }
-  group.settled = std::all_of(relevant.begin(), relevant.end(), [&](const Mode* mode) {
-    return !mode->admitted || noise_is_settled(context_, leader, *mode);
-  });
-  if (!*group.settled || relevant.size() != 1 || !model.lambda.free() ||
-      !(folding_error(context_.scales, *relevant[0]) < model.tol)) {
-    return;
-  }
-  std::optional<Data> data = fold(context_, leader, *relevant[0]);
-  if (!data) return;
-  auto folded = std::make_unique<Candidate>(context_, leader_, *group.term, *data);
-  folded->follow(leader);
-  admit(*folded);
-  if (folded->log_evidence() == -kInfinity) return;
-  // The folded data must give the leader the evidence that the rows did.
-  folded->add_log_volume(leader.log_evidence() - folded->log_evidence());
-  group.unfolded = std::exchange(group.leader, std::move(folded));
-}
-
-void Search::enter(std::size_t noise) {
-  Group& group = groups_[noise];
-  if (!group.settled) reduce_noise(group);
-  const Candidate& leader = *group.leader;
-  for (std::size_t k = 0; k < engines_.size(); ++k) {
-    const double odds = group.prior * (is_bare(engines_[k]) ? kBareTrendOdds : 1);
-    entries.push_back({k, noise,
-                       &engines_[k] == &leader_
-                           ? std::make_unique<Candidate>(leader)
-                           : std::make_unique<Candidate>(context_, engines_[k], *group.term, leader.data()),
-                       context_.model.bayes ? std::log(odds) : 0, *group.settled});
-  }
-}
-
-// Under white noise a scan is cheap and needs no guess, so each kernel makes
-// its own. The dearest go first, which shares the work more evenly.
-void Search::follow() {
-  // A warp that leads by this much leaves the other kernels no chance without
-  // one.
-  constexpr double kOutOfReach = 25;
-  for (std::size_t noise = 0; noise < groups_.size(); ++noise) {
-    const Group& group = groups_[noise];
-    if (!(group.prior > 0)) continue;
-    if (group.warped.candidate) enter_warped(noise);
-    if (!group.warped.candidate ||
-        group.leader->log_evidence() > group.log_evidence() - kOutOfReach)
-      enter(noise);
-  }
-  const auto cost = [](const Entry& entry) {
-    const Engine& engine = entry.candidate->engine();
-    return std::make_tuple(!is_bare(engine), entry.noise, precedence(engine));
-  };
-  std::stable_sort(
-      entries.begin(), entries.end(),
-      [&](const Entry& a, const Entry& b) { return cost(a) > cost(b); });
-  for_each_task(entries.size(), all_linear(engines_), [&](std::size_t i) {
-    Candidate& candidate = *entries[i].candidate;
-    if (!candidate.modes.empty()) return;
-    if (candidate.space().warp()) {
-      candidate.follow(*groups_[entries[i].noise].warped.candidate);
-    } else if (term(entries[i].noise).is_white()) {
-      candidate.search();
-    } else {
-      candidate.follow(*groups_[entries[i].noise].leader);
-    }
-    admit(candidate);
-  });
-  keep_one_reading();
-  add_progress(0.7);
-}
-
-void Search::keep_one_reading() {
-  const Mode* anchor = nullptr;
-  double best = -kInfinity;
-  for (const Entry& entry : entries) {
-    for (const Mode& mode : entry.candidate->modes) {
-      if (!mode.admitted || entry.log_prior + mode.log_evidence <= best)
-        continue;
-      best = entry.log_prior + mode.log_evidence;
-      anchor = &mode;
-    }
-  }
-  for (Entry& entry : entries) {
-    for (Mode& mode : entry.candidate->modes) {
-      if (anchor == nullptr) mode.admitted = true;
-      if (anchor && reading_matters_ && !same_reading(mode, *anchor))
-        mode.admitted = false;
-    }
-  }
 }
 
 }  // namespace gpderiv

@@ -37,9 +37,10 @@ class Search {
   // too. A `guide` has searched like data: only the shaped noise that it gave
   // weight is tried, from its modes. The other arguments must outlive the
   // search.
+  // A `rough` search stops at the first rank that has a mode.
   Search(const Context& context, const std::vector<Engine>& engines,
          const std::shared_ptr<const Series>& series,
-         const Variation* variation, const Search* guide);
+         const Variation* variation, const Search* guide, bool rough);
 
   // With the leading kernel.
   Best best() const { return {*best_, *best_mode_}; }
@@ -49,8 +50,8 @@ class Search {
   // The mean over the noise models of a function of their leading noise.
   double average(const std::function<double(const Noise&)>& function) const;
   bool reads_fast() const;
-  // Whether a fast signal takes up most of the points, as a tide read every hour
-  // does. The rest then cannot judge a point, or show a warp.
+  // Whether a fast signal takes up most of the points, as a tide read every
+  // hour does. The rest then cannot judge a point, or show a warp.
   bool is_saturated() const;
   // Fills `entries`.
   void follow();
@@ -75,7 +76,7 @@ class Search {
     std::unique_ptr<Candidate> leader = {};
     Warped warped = {};
     double prior = 0;
-    std::optional<bool> settled = {};  // Whether the noise may be held.
+    std::optional<bool> settled = {};          // Whether the noise may be held.
     std::unique_ptr<Candidate> unfolded = {};  // The leader, before a fold.
 
     double log_evidence() const;

@@ -25,8 +25,7 @@ Parameter lengthscale_parameter(const Scales& scales, Index input,
           : std::fmax(scales.short_gap, 2 / cutoff_frequency(scales));
   return {"lengthscale",
           search_limits(asked, {shortest, 100 * std::max(span, shortest)}),
-          BetaPrime(scales.extent[input] * KNOB("LS", 0.5), KNOB("LR", 2),
-                    KNOB("LF", 2))};
+          BetaPrime(scales.extent[input] * 0.5, 2, 2)};
 }
 
 }  // namespace
@@ -38,6 +37,10 @@ Context make_context(const Model& model, const Sample& sample) {
   // The mean variance would be that of the rows that say least.
   if (sample.pseudo && scales.least_known > 0) {
     scales.known = 1 / sample.series.known.cwiseInverse().mean();
+    // However few the events, a curve on a link's scale is of order 1.
+    constexpr double kLinkVariance = 0.1;
+    scales.prior_known =
+        std::min(scales.known, kLinkVariance / square(scales.unit));
   }
   return context;
 }
@@ -160,8 +163,9 @@ double Space::log_prior(const Setting& setting) const {
     sum += each.prior.log_density(each.to_ratio(*shape++));
   }
   if (share_ && noise.sigma2 > 0) {
-    sum += share_->prior.log_density(term_.visibility(noise.shape) * noise.sigma2 * noise.share /
-                                     (white + context_.scales.known));
+    sum += share_->prior.log_density(term_.visibility(noise.shape) *
+                                     noise.sigma2 * noise.share /
+                                     (white + context_.scales.prior_known));
   }
   return sum;
 }

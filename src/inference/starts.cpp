@@ -102,9 +102,11 @@ std::vector<Peak> scan_for_hills(const Context& context, const Space& space,
   }
   std::vector<Peak> result = hills(scan);
   if (!plan.with_smoothest) return result;
-  const Peak smoothest = *std::min_element(scan[0].begin(), scan[0].end(), higher);
+  const Peak smoothest =
+      *std::min_element(scan[0].begin(), scan[0].end(), higher);
   const auto is_it = [&](const Peak& hill) { return hill.at == smoothest.at; };
-  result.erase(std::remove_if(result.begin(), result.end(), is_it), result.end());
+  result.erase(std::remove_if(result.begin(), result.end(), is_it),
+               result.end());
   result.push_back(smoothest);
   return result;
 }

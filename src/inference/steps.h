@@ -6,8 +6,8 @@
 
 namespace gpderiv {
 
-// In a record shorter than this, a steep stretch falls between a few rows anyway,
-// so the odds of an event at each gap rise no further.
+// In a record shorter than this, a steep stretch falls between a few rows
+// anyway, so the odds of an event at each gap rise no further.
 inline constexpr double kShortRecord = 50;
 
 // In the user's units.

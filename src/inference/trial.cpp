@@ -8,6 +8,27 @@
 
 namespace gpderiv {
 
+namespace {
+
+double grain_of(const Series& rows) {
+  constexpr double kOftenTied = 0.25;
+  constexpr double kUsualChanges = 4;
+  std::vector<double> changes;
+  double pairs = 0;
+  for (Index i = 1; i < rows.size(); i += 1 + rows.size() / 2000, ++pairs) {
+    const double change = std::abs(rows.y()[i] - rows.y()[i - 1]);
+    if (change > 0) changes.push_back(change);
+  }
+  if (changes.empty() ||
+      static_cast<double>(changes.size()) > (1 - kOftenTied) * pairs)
+    return 0;
+  const auto low = changes.begin() + static_cast<Index>(changes.size() / 3);
+  std::nth_element(changes.begin(), low, changes.end());
+  return kUsualChanges * *low;
+}
+
+}  // namespace
+
 Series Task::sorted() const {
   Series series = sort_rows(rows, false).series;
   Trend& trend = series.trend;
@@ -22,25 +43,32 @@ Series Task::sorted() const {
 }
 
 Trial::Trial(const Task& task, Adaptation adaptation, Series sorted,
-             const Trial* guide)
+             const Trial* guide, bool rough)
     : adaptation(std::move(adaptation)),
       sample(prepare(task, std::move(sorted))),
       context(make_context(task.model, *sample)),
       search(context, task.engines, {sample, &sample->series},
-             task.model.adapts.smoothness && variation ? &*variation : nullptr,
-guide ? &guide->search : nullptr) {}
+             task.model.adapts.smoothness && variation && !rough ? &*variation
+                                                                 : nullptr,
+             guide ? &guide->search : nullptr, rough) {}
 
 std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted) {
   const Adapts& adapts = task.model.adapts;
-  if ((adapts.smoothness || adapts.variance) && sorted.x(0, 0) < sorted.x(0, sorted.size() - 1)) {
-    const auto splines = variation.emplace(sorted.x.data(), sorted.size(), adaptation.features).splines();
-    if (adaptation.log_scales.size() > 0 && splines->size() != adaptation.splines->size()) {
-      const Vector scales = coefficient_places(*splines).unaryExpr([&](double x) { return adaptation.scale_at(x); });
+  if ((adapts.smoothness || adapts.variance) &&
+      sorted.x(0, 0) < sorted.x(0, sorted.size() - 1)) {
+    const auto splines =
+        variation.emplace(sorted.x.data(), sorted.size(), adaptation.features)
+            .splines();
+    if (adaptation.log_scales.size() > 0 &&
+        splines->size() != adaptation.splines->size()) {
+      const Vector scales = coefficient_places(*splines).unaryExpr(
+          [&](double x) { return adaptation.scale_at(x); });
       adaptation.log_scales = scales.array().log();
     }
     adaptation.splines = splines;
   }
   adapt_rows(adaptation, sorted);
+  grain = grain_of(sorted);
   points = fitted_points(adaptation, sorted.size());
   outliers = sorted.subset(adaptation.outliers);
   return std::make_shared<const Sample>(
@@ -101,7 +129,8 @@ const LeftOut& Trial::left_out_unwarped() const {
   if (!search.best().mode.at.hyper.warp) return left_out();
   const auto [candidate, mode] = search.best_unwarped();
   if (!unwarped_) {
-    unwarped_ = leave_out(*candidate.engine().solver, series(), mode.at.hyper, mode.at.coefficients, mode.at.root);
+    unwarped_ = leave_out(*candidate.engine().solver, series(), mode.at.hyper,
+                          mode.at.coefficients, mode.at.root);
   }
   return *unwarped_;
 }
@@ -111,7 +140,9 @@ const LeftOut& Trial::left_out() const {
   const auto [candidate, mode] = search.best();
   const Series& rows = series();
   const Hyper& hyper = mode.at.hyper;
-  if (search.checked && !hyper.warp && search.checked->scores.size() == rows.size()) return *search.checked;
+  if (search.checked && !hyper.warp &&
+      search.checked->scores.size() == rows.size())
+    return *search.checked;
   const bool plain = hyper.noise.count == 0 && !hyper.warp &&
                      rows.weight.size() == 0 && rows.x.rows() == 1 &&
                      rows.trend.size() == rows.trend.monomials();

@@ -26,9 +26,10 @@ struct Task {
 class Trial {
  public:
   // A `guide` is a trial of a similar adaptation, whose modes spare some of the
-  // search. `sorted` is the task's.
+  // search. `sorted` is the task's. A `rough` trial has only the plainest noise
+  // and no warp.
   Trial(const Task& task, Adaptation adaptation, Series sorted,
-        const Trial* guide = nullptr);
+        const Trial* guide = nullptr, bool rough = false);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
@@ -38,14 +39,19 @@ class Trial {
   }
   // The first point at or after a sorted row.
   Index point_of(Index row) const {
-    return points.empty() ? row : std::lower_bound(points.begin(), points.end(), row) - points.begin();
+    return points.empty()
+               ? row
+               : std::lower_bound(points.begin(), points.end(), row) -
+                     points.begin();
   }
   // Each point against the others, at the best mode.
   const LeftOut& left_out() const;
   // The same at the best mode that has no warp, which could take up a step or
   // noise that grows.
   const LeftOut& left_out_unwarped() const;
-  void forget_scores() { left_out_ = unwarped_ = search.checked = std::nullopt; }
+  void forget_scores() {
+    left_out_ = unwarped_ = search.checked = std::nullopt;
+  }
   // The mean of y, or a derivative of f, at the sorted rows; in the user's
   // units.
   Smoothed predict(const Series& rows, int order) const;
@@ -54,6 +60,9 @@ class Trial {
 
   Adaptation adaptation;
   std::optional<Variation> variation;
+  // If y is rounded so coarsely that neighbours often tie, the least change in
+  // it that the rounding cannot explain, in the user's units; otherwise 0.
+  double grain = 0;
   std::vector<Index> points;  // Those fitted; empty for all.
   Series outliers;            // In the user's units.
   std::shared_ptr<const Sample> sample;

@@ -9,45 +9,60 @@ namespace gpderiv {
 namespace {
 
 // The sizes of warp that are tried, and the window for the best of them.
-const std::array<double, 3> kWarpSizes{KNOB("T1", 0.35), KNOB("T2", 0.7), KNOB("T3", 1.3)};
-const Window kWarpOverPlain{KNOB("WPW", 1.5), 4 * KNOB("WPW", 1.5)};
+constexpr std::array<double, 3> kWarpSizes{0.35, 0.7, 1.3};
+constexpr Window kWarpOverPlain{1.5, 6};
 // The window for a warp's score, which spares a smooth curve the search.
-const Window kWarpScore{KNOB("WSC", 0.5), 2 * KNOB("WSC", 0.5)};
+constexpr Window kWarpScore{0.5, 1};
+// A rate that keeps this share of its prior sd is not being followed.
+constexpr double kUnfollowed = 0.45;
+// The sum of squares of standardised coefficients that shows a prior too tight.
+constexpr double kStrained = 6;
 // A design whose log density has this sd is itself a sign of a warp.
 constexpr Window kUnevenDesign{0.35, 0.5};
 // The coarsest bins that show a warp.
 constexpr int kWarpLevel = 5;
 
-// The log odds of a mild warp, from the gradient g at none. A cosine changes the
-// length-scale locally, so its information I is that of the length-scale, times
-// its size squared, for as long as the curve can follow it. Each adds
+// The log odds of a mild warp, from the gradient g at none. A cosine changes
+// the length-scale locally, so its information I is that of the length-scale,
+// times its size squared, for as long as the curve can follow it. Each adds
 // (g^2 / (1 + I) - log(1 + I)) / 2.
-double score(const Variation& variation, const Candidate& plain, const Mode& mode) {
-  const Slope slope = plain.quick(mode.level, true).slopes({mode.peak.at}, true).front();
-  if (mode.peak.curvature.size() == 0 || slope.value == -kInfinity) return -kInfinity;
-  const Warp none(variation.splines(), Vector::Zero(variation.splines()->size()));
-  const Vector gradient = variation.cosines().transpose().lazyProduct(
-      none.pull_back(plain.support(mode)->x.data(), slope.of_deviance.places)) * (kWarpSizes[0] / 2);
+double score(const Variation& variation, const Candidate& plain,
+             const Mode& mode) {
+  const Slope slope =
+      plain.quick(mode.level, true).slopes({mode.peak.at}, true).front();
+  if (mode.peak.curvature.size() == 0 || slope.value == -kInfinity)
+    return -kInfinity;
+  const Warp none(variation.splines(),
+                  Vector::Zero(variation.splines()->size()));
+  const Vector gradient =
+      variation.cosines().transpose().lazyProduct(none.pull_back(
+          plain.support(mode)->x.data(), slope.of_deviance.places)) *
+      (kWarpSizes[0] / 2);
   double sum = 0;
   for (Index j = 0; j < gradient.size(); ++j) {
     const auto k = static_cast<double>(j + 1);
-    const double information =
-        std::abs(mode.peak.curvature(0, 0)) * square(kWarpSizes[0] / k) / (1 + square(k / (mode.df + 1)));
-    sum += (square(gradient[j]) / (1 + information) - std::log1p(information)) / 2;
+    const double information = std::abs(mode.peak.curvature(0, 0)) *
+                               square(kWarpSizes[0] / k) /
+                               (1 + square(k / (mode.df + 1)));
+    sum +=
+        (square(gradient[j]) / (1 + information) - std::log1p(information)) / 2;
   }
   return sum;
 }
 
-double eligibility(const Variation& variation, const Candidate& plain, const Mode& mode) {
+double eligibility(const Variation& variation, const Candidate& plain,
+                   const Mode& mode) {
   if (variation.has_features()) return 1;
   const Vector design = variation.warp_prior(0).mean;
-  return std::max(kUnevenDesign(std::log(design.squaredNorm() / static_cast<double>(design.size())) / 2),
+  return std::max(kUnevenDesign(std::log(design.squaredNorm() /
+                                         static_cast<double>(design.size())) /
+                                2),
                   kWarpScore(score(variation, plain, mode)));
 }
 
-// A warp can turn the curve into noise over part of the record. A feature may outrun
-// the sampling for a few rows, but no more. And where the quicker quarter of the
-// rows has a fast curve, the data must at least half follow it.
+// A warp can turn the curve into noise over part of the record. A feature may
+// outrun the sampling for a few rows, but no more. And where the quicker
+// quarter of the rows has a fast curve, the data must at least half follow it.
 bool passes_through_noise(const Context& context, const Candidate& candidate) {
   constexpr int kMostGaps = 6;
   constexpr Index kSample = 200;
@@ -62,21 +77,28 @@ bool passes_through_noise(const Context& context, const Candidate& candidate) {
     cell = warp.splines().cell_of(rows.x(0, i), cell);
     const double now = warp.at(rows.x(0, i), cell);
     gaps += now - std::exchange(last, now) > at.hyper.lengthscale[0] ? 1 : 0;
-    if (i % (1 + rows.size() / kSample) == 0) speeds.push_back(warp.derivative(rows.x(0, i), 1));
+    if (i % (1 + rows.size() / kSample) == 0)
+      speeds.push_back(warp.derivative(rows.x(0, i), 1));
   }
-  const auto quartile = speeds.begin() + static_cast<Index>(3 * speeds.size() / 4);
+  const auto quartile =
+      speeds.begin() + static_cast<Index>(3 * speeds.size() / 4);
   std::nth_element(speeds.begin(), quartile, speeds.end());
-  const Hyper local{at.hyper.variance, at.hyper.lengthscale / *quartile, at.hyper.noise};
-  const bool fast = local.lengthscale[0] < context.scales.fast_limit() && context.scales.spacing < context.scales.fast_limit() / 2;
-  const RateVariance rate = curve_rate_variance(*candidate.engine().kernel, local, context.scales);
-  return gaps > kMostGaps || (fast && rate.posterior > square(KNOB("WFOL", 0.45)) * rate.prior);
+  const Hyper local{at.hyper.variance, at.hyper.lengthscale / *quartile,
+                    at.hyper.noise};
+  const bool fast = local.lengthscale[0] < context.scales.fast_limit() &&
+                    context.scales.spacing < context.scales.fast_limit() / 2;
+  const RateVariance rate =
+      curve_rate_variance(*candidate.engine().kernel, local, context.scales);
+  return gaps > kMostGaps ||
+         (fast && rate.posterior > square(kUnfollowed) * rate.prior);
 }
 
 }  // namespace
 
 bool can_warp(const Candidate& candidate) {
   const Engine& engine = candidate.engine();
-  return engine.solver->linear() && engine.kernel->markov()->damped && candidate.space().has_lengthscale();
+  return engine.solver->linear() && engine.kernel->markov()->damped &&
+         candidate.space().has_lengthscale();
 }
 
 // Ever stronger warps, each from the last, for as long as they gain.
@@ -91,18 +113,24 @@ Warped search_warps(const Context& context, const Variation& variation,
   data.scan_level = std::max(data.scan_level, kWarpLevel);
   bar = std::max(bar, plain.log_evidence()) - 1;
   for (const double size : sizes) {
-    auto next = std::make_unique<Candidate>(context, plain.engine(), plain.term(), data, variation.warp_prior(size));
+    auto next =
+        std::make_unique<Candidate>(context, plain.engine(), plain.term(), data,
+                                    variation.warp_prior(size));
     const Candidate* last = result.candidate.get();
     next->bend(last ? *last : plain, last ? last->modes.front() : start, bar);
-    if (!(next->log_evidence() > bar) || passes_through_noise(context, *next)) break;
+    if (!(next->log_evidence() > bar) || passes_through_noise(context, *next))
+      break;
     // A stronger warp is wanted only if this one strains against its prior.
-    const double strain = next->modes.front().at.setting.warp.head(Variation::kCosines).squaredNorm();
+    const double strain = next->modes.front()
+                              .at.setting.warp.head(Variation::kCosines)
+                              .squaredNorm();
     bar = next->log_evidence();
     result.candidate = std::move(next);
-    if (strain < KNOB("STRAIN", 6)) break;
+    if (strain < kStrained) break;
   }
   if (!result.candidate) return {};
-  result.prior *= KNOB("WPO", 1) * kWarpOverPlain(result.candidate->log_evidence() - plain.log_evidence());
+  result.prior *=
+      kWarpOverPlain(result.candidate->log_evidence() - plain.log_evidence());
   return result.prior > 0 ? std::move(result) : Warped();
 }
 

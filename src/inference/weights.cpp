@@ -13,7 +13,8 @@ constexpr Window kInContention{1e-5, 1e-4};
 double best_before(const std::vector<Showing>& showings, Rank rank) {
   double best = -kInfinity;
   for (const Showing& each : showings) {
-    if (each.standing.rank < rank && each.standing.sets_bar) best = std::max(best, each.log_evidence);
+    if (each.standing.rank < rank && each.standing.sets_bar)
+      best = std::max(best, each.log_evidence);
   }
   return best;
 }
@@ -52,9 +53,11 @@ std::vector<double> noise_priors(const std::vector<Showing>& showings) {
 double log_evidence_bar(const std::vector<Showing>& showings,
                         const Standing& standing) {
   if (eligibility(showings, standing.rank) == 0) return kInfinity;
-  double bar = best_before(showings, standing.rank) + std::log(standing.window.shut);
+  double bar =
+      best_before(showings, standing.rank) + std::log(standing.window.shut);
   for (const Showing& each : showings) {
-    if (!each.standing.sets_bar) bar = std::max(bar, each.log_evidence + std::log(kInContention.shut));
+    if (!each.standing.sets_bar)
+      bar = std::max(bar, each.log_evidence + std::log(kInContention.shut));
   }
   return bar;
 }

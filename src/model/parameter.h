@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/knob.h"
 #include "support/matrix.h"
 
 namespace gpderiv {

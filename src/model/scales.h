@@ -24,6 +24,8 @@ struct Scales {
   double short_gap = 0;
   double known = 0;  // The mean square of se.
   double least_known = 0;
+  // What the priors take it to be.
+  double prior_known = 0;
   // A robust variance of y about the line through the points 1, 2, 4, ...
   // places to either side.
   std::vector<double> scatter{kTotal / 10};

@@ -5,7 +5,7 @@ namespace {
 
 // Of the variance of f over that of the noise. The slow rise leaves mass near
 // zero, which shrinks f towards the trend.
-const BetaPrime kSignalPrior(KNOB("SS", 10), KNOB("SR", 0.4), KNOB("SF", 0.1));
+const BetaPrime kSignalPrior(10, 0.4, 0.1);
 // Of the white part of sigma2 over the mean square of the known errors.
 const BetaPrime kExtraNoisePrior(1, 0.5, 0.25);
 
@@ -110,7 +110,7 @@ double Variances::open_value(Kind kind, const Values& values) const {
 // the log, the same for every candidate.
 double Variances::log_prior(const Values& values, double white) const {
   if (open_.empty()) return 0;
-  const double known = scales_.known;
+  const double known = scales_.prior_known;
   const bool ratio_open = values.variance > 0 && !model_.lambda.fixed();
   const bool sigma2_open = open_.size() == 2 || !ratio_open ||
                            (model_.sigma2_prior && !sigma2_.fixed());

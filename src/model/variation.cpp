@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/knob.h"
-
 namespace gpderiv {
 namespace {
 
@@ -78,15 +76,21 @@ Matrix cosines_at(const Vector& u) {
 double mean_speed(const Warp& warp) {
   const Vector& knots = warp.splines().knots();
   const Index cells = warp.splines().cells();
-  return (warp.at(knots[cells], cells - 1) - knots[0]) / (knots[cells] - knots[0]);
+  return (warp.at(knots[cells], cells - 1) - knots[0]) /
+         (knots[cells] - knots[0]);
 }
 
 Vector coefficient_places(const Splines& splines) {
-  const auto knot = [&](Index k) { return splines.knots()[std::clamp<Index>(k, 0, splines.cells())]; };
-  return Vector::NullaryExpr(splines.size(), [&](Index j) { return (knot(j - 2) + knot(j - 1) + knot(j)) / 3; });
+  const auto knot = [&](Index k) {
+    return splines.knots()[std::clamp<Index>(k, 0, splines.cells())];
+  };
+  return Vector::NullaryExpr(splines.size(), [&](Index j) {
+    return (knot(j - 2) + knot(j - 1) + knot(j)) / 3;
+  });
 }
 
-Variation::Variation(const double* x, Index count, const std::vector<Feature>& features) {
+Variation::Variation(const double* x, Index count,
+                     const std::vector<Feature>& features) {
   // Only the design's broad shape counts, not the luck of single gaps.
   constexpr Index kBroadCosines = 3;
   constexpr double kDesignDoubt = 0.5;
@@ -94,24 +98,32 @@ Variation::Variation(const double* x, Index count, const std::vector<Feature>& f
   splines_ = std::make_shared<const Splines>(refine(broad, features));
   const Vector places = coefficient_places(*splines_);
   cosines_ = cosines_at(places.unaryExpr([&](double place) {
-    const double* left = std::upper_bound(broad.data() + 1, broad.data() + kCells, place) - 1;
-    return (static_cast<double>(left - broad.data()) + (place - *left) / (left[1] - *left)) / kCells;
+    const double* left =
+        std::upper_bound(broad.data() + 1, broad.data() + kCells, place) - 1;
+    return (static_cast<double>(left - broad.data()) +
+            (place - *left) / (left[1] - *left)) /
+           kCells;
   }));
-  const Vector log_density = -(broad.tail(kCells) - broad.head(kCells)).array().log();
-  const Matrix in_cells = cosines_at(Vector::LinSpaced(kCells, 0.5 / kCells, 1 - 0.5 / kCells));
+  const Vector log_density =
+      -(broad.tail(kCells) - broad.head(kCells)).array().log();
+  const Matrix in_cells =
+      cosines_at(Vector::LinSpaced(kCells, 0.5 / kCells, 1 - 0.5 / kCells));
   mean_.setZero(places.size());
   for (Index k = 0; k < kBroadCosines; ++k) {
-    mean_ += cosines_.col(k) * (in_cells.col(k).dot(log_density) / in_cells.col(k).squaredNorm());
+    mean_ += cosines_.col(k) *
+             (in_cells.col(k).dot(log_density) / in_cells.col(k).squaredNorm());
   }
   local_.resize(places.size(), 1 + 3 * static_cast<Index>(features.size()));
   local_.col(0) = kDesignDoubt * mean_;
-  // A feature multiplies the speed by 1 + A exp(-d^2 / 2), at d widths from it, so
-  // that it takes about as long as half the record. Its columns are the
+  // A feature multiplies the speed by 1 + A exp(-d^2 / 2), at d widths from it,
+  // so that it takes about as long as half the record. Its columns are the
   // derivatives in log(A), in its place and in its width, times their doubts.
   Index column = 1;
   for (const Feature& feature : features) {
     const Eigen::ArrayXd d = (places.array() - feature.at) / feature.width;
-    const double height = (broad[kCells] - broad[0]) / (KNOB("FH", 4) * feature.width);
+    constexpr double kWidthsAcross = 4;
+    const double height =
+        (broad[kCells] - broad[0]) / (kWidthsAcross * feature.width);
     const Eigen::ArrayXd bump = height * (-d.square().min(100) / 2).exp();
     const Eigen::ArrayXd part = bump / (1 + bump);
     mean_.array() += bump.log1p();

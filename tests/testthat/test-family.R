@@ -239,3 +239,12 @@ test_that("missing-value codes are judged on the scale of the link", {
     gp_deriv(replace(y, 20, 99999) ~ x, family = poisson), "missing-value code"
   )
 })
+
+test_that("counts that stop at a step are fitted as having stopped", {
+  day <- 1:60
+  for (seed in 1:8) {
+    cases <- withr::with_seed(seed, c(rpois(30, 20), numeric(30)))
+    fit <- gp_deriv(cases ~ day, family = poisson)
+    expect_lt(sum(fitted(fit)[31:60]), 3)
+  }
+})

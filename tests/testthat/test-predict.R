@@ -64,7 +64,10 @@ test_that("a band depends neither on `newdata` nor on the other orders", {
 })
 
 test_that("a derivative that is certainly zero has a band of no width", {
-  fit <- gp_deriv(y ~ x, wave, kernel = kernel_poly(2), noise = "white")
+  expect_warning(
+    fit <- gp_deriv(y ~ x, wave, kernel = kernel_poly(2), noise = "white"),
+    class = "gpderiv_contradiction"
+  )
   expect_equal(c(predicted(fit, 5, 3, "simultaneous")), numeric(4))
 })
 

@@ -3,15 +3,16 @@
 slow_curve <- function(x) sin(7 * x) + x^2
 
 # The slow curve at 1,000 even points, under ARMA noise of this sd.
-under_arma <- function(sd, ..., n = 1000) {
-  withr::local_seed(1)
+under_arma <- function(sd, ..., n = 1000, seed = 1) {
+  withr::local_seed(seed)
   x <- seq(0, 1, length.out = n)
   noise <- c(arima.sim(list(...), n, n.start = 3000))
   data.frame(x, y = slow_curve(x) + sd * noise / sd(noise))
 }
 
-expect_slow_rate <- function(fit) {
-  rate <- predict(fit, 2:98 / 100, deriv = 1)
+# The errors along one fit are correlated, so several fits may be pooled.
+expect_slow_rate <- function(...) {
+  rate <- do.call(rbind, lapply(list(...), predict, 2:98 / 100, deriv = 1))
   truth <- 7 * cos(7 * rate$x) + 2 * rate$x
   testthat::expect_lt(sqrt(mean((rate$estimate - truth)^2)), 2)
   testthat::expect_gt(mean(rate$conf.low < truth & truth < rate$conf.high), 0.9)
@@ -33,12 +34,15 @@ test_that("a sensor's filtered noise is not the curve", {
 })
 
 test_that("oversampled noise is fitted at every few rows", {
-  data <- under_arma(0.19, ma = choose(64, 1:64), n = 3000)
-  fit <- gp_deriv(y ~ x, data)
+  fits <- lapply(1:5, function(seed) {
+    data <- under_arma(0.19, ma = choose(64, 1:64), n = 3000, seed = seed)
+    gp_deriv(y ~ x, data)
+  })
+  fit <- fits[[1]]
   expect_gt(stride(fit), 2)
   expect_lte(max(summary(fit)$candidates$nodes), ceiling(3000 / stride(fit)))
   expect_length(residuals(fit), 3000)
-  expect_slow_rate(fit)
+  do.call(expect_slow_rate, fits)
 })
 
 test_that("a well-sampled fast signal keeps all its rows", {

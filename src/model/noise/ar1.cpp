@@ -10,24 +10,23 @@ class Autoregressive : public NoiseTerm {
 
   // Missing correlation costs more than allowing for it in vain.
   Standing standing() const override {
-    return {Rank::kCorrelated,
-            KNOB("ARO", 1.5),
-            {KNOB("ARW", 0.12), 4.17 * KNOB("ARW", 0.12)}};
+    return {Rank::kCorrelated, 1.5, {0.12, 0.5}};
   }
   std::optional<BetaPrime> share_prior() const override {
     return kDistinctShare;
   }
   // Noise with a long memory shows in the data at a far smaller variance.
   double visibility(const Point& shape) const override {
-    return std::pow((1 + shape[0] / (KNOB("VS", 2.5) * scales().spacing)) / KNOB("VD", 1.8), KNOB("VE", 1));
+    constexpr double kVisibleRows = 2.5;
+    // So that it is 1 at a memory of two rows.
+    constexpr double kAtUsualMemory = 1 + 2 / kVisibleRows;
+    return (1 + shape[0] / (kVisibleRows * scales().spacing)) / kAtUsualMemory;
   }
   std::vector<Parameter> parameters() const override {
     // A memory of a good part of the record would swallow the curve.
-    const double knee =
-        std::max(scales().extent[0] / KNOB("ARK", 15), scales().spacing);
-    return {timescale(BetaPrime(KNOB("ARS", 0.4) * scales().spacing,
-                                KNOB("ARR", 6), KNOB("ARF", 0.7))
-                          .steepened(knee, KNOB("ARX", 3)))};
+    const double knee = std::max(scales().extent[0] / 15, scales().spacing);
+    return {timescale(
+        BetaPrime(0.7 * scales().spacing, 6, 0.7).steepened(knee, 3))};
   }
   Noise correlated(const Point& shape) const override {
     return single({1, 1, shape[0]});

@@ -18,9 +18,7 @@ class LongMemory final : public NoiseTerm {
     stride_ = std::pow(distinct, 1.0 / (count_ - 1));
   }
 
-  Standing standing() const override {
-    return {Rank::kShaped, 1, {KNOB("LW", 0.8), 4 * KNOB("LW", 0.8)}};
-  }
+  Standing standing() const override { return {Rank::kShaped, 1, {0.8, 3.2}}; }
   std::optional<BetaPrime> share_prior() const override {
     return kDistinctShare;
   }

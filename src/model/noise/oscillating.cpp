@@ -9,15 +9,13 @@ class Oscillating final : public NoiseTerm {
  public:
   using NoiseTerm::NoiseTerm;
 
-  Standing standing() const override {
-    return {Rank::kShaped, KNOB("OO", 15), {KNOB("OW", 2), 5 * KNOB("OW", 2)}};
-  }
+  Standing standing() const override { return {Rank::kShaped, 15, {2, 10}}; }
   std::optional<BetaPrime> share_prior() const override {
     return BetaPrime(3, 1, 0.5);
   }
   std::vector<Parameter> parameters() const override {
     return {{"period", periods(), BetaPrime(10 * scales().spacing, 2, 0.5)},
-            {"coherence", {0.05, 1e6}, BetaPrime(KNOB("CS", 0.1), 3, KNOB("CF", 0.7))}};
+            {"coherence", {0.05, 1e6}, BetaPrime(0.1, 3, 0.7)}};
   }
   Noise correlated(const Point& shape) const override {
     return single({1, 1, shape[0] * shape[1], shape[0]});

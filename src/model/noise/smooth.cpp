@@ -8,9 +8,7 @@ class Smooth final : public NoiseTerm {
  public:
   using NoiseTerm::NoiseTerm;
 
-  Standing standing() const override {
-    return {Rank::kShaped, 1, {KNOB("SW", 2), 5 * KNOB("SW", 2)}};
-  }
+  Standing standing() const override { return {Rank::kShaped, 1, {2, 10}}; }
   std::optional<BetaPrime> share_prior() const override {
     return BetaPrime(3, 1.5, 0.2);
   }

@@ -10,11 +10,10 @@ class Wandering final : public NoiseTerm {
   using NoiseTerm::NoiseTerm;
 
   Standing standing() const override {
-    return {
-        Rank::kCorrelated, KNOB("WO", 2.5), {KNOB("WW", 4), 5 * KNOB("WW", 4)}, KNOB("WB", 0) > 0};
+    return {Rank::kCorrelated, 2.5, {4, 20}, /*sets_bar=*/false};
   }
   std::optional<BetaPrime> share_prior() const override {
-    return BetaPrime(KNOB("WS", 100), 1, 0.3);
+    return BetaPrime(100, 1, 0.3);
   }
   Noise correlated(const Point& /*shape*/) const override {
     return single({1, 1, scales().extent[0]}, Loading::kOne);

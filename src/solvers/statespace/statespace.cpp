@@ -1,6 +1,4 @@
 // The state-space solver: exact, and linear in the number of points.
-#include <chrono>  // TRACE
-#include "support/knob.h"  // TRACE
 #include "solvers/statespace/sizes.h"
 
 namespace gpderiv::statespace {
@@ -123,8 +121,6 @@ class StateSpace final : public Solver {
   void in_lanes(const Series& series, const Batch& batch,
                 const Work& work) const {
     constexpr Index kWorthThreads = 2000;
-    if (batch.empty()) return;  // TRACE
-    struct T { std::chrono::steady_clock::time_point t = std::chrono::steady_clock::now(); int o, c, s, w; long n, b; const char* k; ~T() { if (KNOB("TRACE", 0) > 0) std::printf("T %d+%dx%d%s n=%ld %s %ld %g\n", o, c, s, w ? "w" : "", n, k, (b + 3) / 4, std::chrono::duration<double>(std::chrono::steady_clock::now() - t).count()); } } trace{std::chrono::steady_clock::now(), markov_.order, batch[0].noise.count, batch[0].noise.blocks[0].states(), batch[0].warp != nullptr, series.size(), (long)batch.size(), sizeof(Work) > 16 ? "G" : "F"};  // TRACE
     const std::size_t sets = (batch.size() + kLanes - 1) / kLanes;
     for_each_task(sets, series.size() > kWorthThreads, [&](std::size_t set) {
       const std::size_t first = set * kLanes;
