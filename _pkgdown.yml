@@ -42,7 +42,7 @@ reference:
 articles:
   - title: Using gpderiv
     navbar: ~
-    contents: [gpderiv, sea-level, recipes]
+    contents: [gpderiv, sea-level, recipes, messy-data, counts]
   - title: Evidence
     navbar: Evidence
     contents: [uncertainty, speed, method]

@@ -13,7 +13,9 @@
 #'   * `lengthscale`, in the units of x whatever `per` is; for a surface,
 #'     `lengthscale_<input>` for each input.
 #'   * `share`: the correlated part of `sigma2`.
-#'   * `timescale`: the correlation time of `"ar1"` noise, in the units of x.
+#'   * `timescale`: the noise's correlation time, in the units of x.
+#'   * `period` and `coherence`: the period of `"oscillating"` noise, and how
+#'     many periods its memory lasts.
 #'   * `d`: the memory parameter of `"longmemory"` noise.
 #'   * `warp`: how many times shorter the length-scale is where the curve is
 #'     sharpest than where it is smoothest. It and the other parameters of the

@@ -10,37 +10,86 @@
 #'
 #' A candidate is a kernel with a noise model. The default kernels are Matern
 #' with `nu` of 2.5, 4.5 and 7.5; for a surface, Matern 2.5 and the squared
-#' exponential. The noise is white plus one of:
+#' exponential. The bare trend, with no `g`, has a tenth of a kernel's prior
+#' weight. The noise is white, or white plus one of these:
 #'
-#' * `"ar1"`: a process with correlation `exp(-lag / timescale)`.
-#' * `"longmemory"`: a sum of 2 to 6 such processes. Their time scales `t` run
-#'   geometrically from the mean spacing to the range of x, with variances in
-#'   proportion to `t^(2d - 1)`. Between those scales, the spectrum is close to
-#'   that of fractional noise with memory `d`.
+#' | `noise` | Correlation at a lag | Prior odds | Window |
+#' |:--|:--|--:|--:|
+#' | `"ar1"` | `exp(-lag / timescale)` | 1.5 | 0.12 to 0.5 |
+#' | `"wandering"` | `exp(-lag / range of x)` | 2.5 | 4 to 20 |
+#' | `"se_ar1"` | As `"ar1"`, between the known errors | 1 | 2 to 10 |
+#' | `"longmemory"` | A sum of AR(1) processes | 1 | 0.8 to 3.2 |
+#' | `"smooth"` | Matern 7/2 | 1 | 2 to 10 |
+#' | `"oscillating"` | `"ar1"` times `cos(2 pi lag / period)` | 15 | 2 to 10 |
 #'
-#' `noise = "auto"` compares the noise models on the first kernel. AR(1) gets no
-#' weight if its evidence is under 0.12 times that of white noise, and its full
-#' prior weight, 1.5 times white's, from 0.5. Long memory needs AR(1) to beat
-#' white noise (from 3 to 12 times) and must itself match AR(1) (from 0.8 to 3.2
-#' times). Between the two figures the weight rises smoothly, so that a small
-#' change in the data cannot make the answer jump. [summary()] names the models
-#' that were dropped.
+#' Long memory has 2 to 6 time scales `t`, which run geometrically from the mean
+#' spacing to the range of x, with variances in proportion to `t^(2d - 1)`.
+#' Between those scales, its spectrum is close to that of fractional noise.
+#'
+#' `noise = "auto"` compares the models on the roughest kernel. The first three
+#' are set against white noise, and the last three against the best of white,
+#' `"ar1"` and `"se_ar1"`. A model gets no weight if the ratio of evidence is
+#' below its window, and its full prior odds above it. Between the two figures
+#' the weight rises smoothly, so that a small change in the data cannot make it
+#' jump. The last three are tried only if correlation is clear (a ratio of 3 to
+#' 12), or if under white noise the curve has many degrees of freedom (22 to
+#' 30). [summary()] names the models that were dropped.
+#'
+#' # Curve or noise
+#'
+#' Smooth, fast variation can be read as part of the curve or as noise, with
+#' equal likelihood and very different rates. A fit keeps one reading and never
+#' averages the two. Variation is fast if its length-scale is under a thirtieth
+#' of the range of x. It belongs to the curve if it is a regular cycle that
+#' outweighs the slow curve's bends, or if it outweighs the whole slow curve and
+#' the data determine its rate. Otherwise it is noise. `cutoff` replaces this
+#' rule, and [print()][print.gp_deriv] names the value that selects the other
+#' reading. A known cycle is best put in `adjust`.
+#'
+#' Smooth noise that is sampled far more finely than it varies is fitted at
+#' every few rows. `print()` says so, and the likelihood and the whitened
+#' residuals are then those of that subset.
+#'
+#' # Adapting
+#'
+#' Scores from the plain fit propose each change below, and one is kept if it
+#' raises the evidence. A spike, a step and a steep stretch thus compete for the
+#' same rows.
+#'
+#' * **Smoothness.** `g` is a process in a warped x. The log of the warp's speed
+#'   has a Brownian prior, with a bump at each narrow feature. Warped and plain
+#'   candidates are averaged, and so is the warp's shape. It needs a Matern
+#'   kernel that the Kalman filter serves.
+#' * **Outliers.** A row is one with a small probability, and then misses the
+#'   curve by a Cauchy amount. A run of over three is read as a feature.
+#' * **Variance.** The log of the noise's scale has the same Brownian prior.
+#' * **Steps.** A step's size has a flat prior once it is accepted, and its
+#'   uncertainty is in the bands. A step is kept if its posterior probability is
+#'   over a half; the bands carry no doubt about whether it exists, or where.
+#'
+#' Nothing is adapted if a fast signal takes up over half of the rows' degrees
+#' of freedom, as a tide read every hour does.
+#'
+#' # Other likelihoods
+#'
+#' Counts, proportions, a log link and errors in x become Gaussian pseudo-data,
+#' by matching the moments of each row's posterior. Search and pseudo-data are
+#' renewed in turn until they settle.
 #'
 #' # Search
 #'
 #' A scan over length-scales, variances and guesses at the noise gives up to
-#' three starts, and Newton's method climbs from each. With correlated noise the
-#' likelihood can have several modes, as the curve and the noise trade roles,
-#' and one of about equal height is sometimes missed. Given a slow curve with a
-#' fast cycle on top, the fit may take the cycle for noise: put it in `adjust`,
-#' or bound the kernel's `lengthscale` to follow it.
+#' three starts. Each is climbed with the likelihood's gradient, which one
+#' backward pass of the filter gives. The roughest kernel leads, and the others
+#' start from its modes. `vignette("speed")` says how often a mode is missed.
 #'
 #' # Averaging
 #'
 #' `method = "bayes"` weighs candidates by their evidence. Within each, it
 #' integrates over the hyperparameters by a central composite design about each
-#' mode (Rue, Martino and Chopin 2009). The posterior is a mixture, and
-#' intervals are its quantiles. Nothing is random.
+#' mode (Rue, Martino and Chopin 2009), or by 24 fixed points if there is a
+#' warp. The posterior is a mixture, and intervals are its quantiles. Nothing is
+#' random.
 #'
 #' Each default prior is a beta prime law on a ratio without units: the density
 #' of `log(r)` is proportional to `(r / s)^a / (1 + r / s)^(a + b)`.
@@ -49,18 +98,27 @@
 #' |:--|--:|--:|--:|
 #' | Length-scale over the range of x | 0.5 | 2 | 2 |
 #' | Variance of `g` over that of the noise | 10 | 0.4 | 0.1 |
-#' | Correlated over white noise variance | 3 | 1.5 | 0.5 |
-#' | AR(1) time scale over the mean spacing | 2.4 | 6 | 3 |
+#' | Correlated over white variance: AR(1), long memory | 3 | 1.5 | 0.5 |
+#' | The same: smooth | 3 | 1.5 | 0.2 |
+#' | The same: oscillating | 3 | 1 | 0.5 |
+#' | The same: wandering | 100 | 1 | 0.3 |
+#' | AR(1) time scale over the mean spacing | 0.7 | 6 | 0.7 |
+#' | Smooth time scale over the mean spacing | 3 | 4 | 2 |
+#' | Period over the mean spacing | 10 | 2 | 0.5 |
+#' | Oscillating time scale over the period | 0.1 | 3 | 0.7 |
 #' | `2d / (1 - 2d)` | 1 | 2 | 2 |
 #' | `sigma2` over the mean square of `se` | 1 | 0.5 | 0.25 |
 #'
-#' Without `se`, the overall scale of y is flat in the log and is integrated out
-#' exactly. The figures were tuned on half of the benchmark in
-#' `vignette("uncertainty")`, which reports the other half.
+#' An AR(1) time scale beyond a fifteenth of the range is discouraged more
+#' steeply, since it would swallow the curve. Without `se`, the overall scale of
+#' y is flat in the log and is integrated out exactly. The figures were tuned on
+#' half of the benchmark in `vignette("uncertainty")`, which reports the other
+#' half, and on the real records in the vignettes.
 #'
-#' `method = "eb"` uses none of these priors. It takes the candidate with the
-#' highest likelihood, after charging correlated noise 1.5 for each of its two
-#' parameters, or the one with the least leave-one-out error.
+#' `method = "eb"` is Liu and Li's estimator, and neither adapts nor uses these
+#' priors. It takes the candidate with the highest likelihood, after charging
+#' correlated noise 1.5 for each of its parameters, or the one with the least
+#' leave-one-out error.
 #'
 #' # Solvers
 #'
@@ -84,14 +142,15 @@
 #'   in each bin. Bins are halved until what they lose of the data is only
 #'   noise, and what they hide of the fitted process moves the posterior mean by
 #'   an estimated `tol` standard deviations or less.
-#' * **Frozen noise.** A long series (over 3,000 to 10,000 rows, by model)
-#'   determines its noise far better than its curve. AR(1) noise, or that beyond
-#'   `se`, is then estimated once and folded into weights, so that the reduction
-#'   applies. If its time scale is not short beside the curve's, the exact
-#'   filter runs on every row instead.
+#' * **Folding.** If the data leave little doubt about the noise, it is held at
+#'   its peak. If its memory is also short beside the curve's, it is folded into
+#'   weights, so that the reduction applies. Estimates of the error decide both,
+#'   and otherwise the exact filter runs on every row.
 #' * **Screening.** A noise model is dropped without a full fit if a score test
-#'   within the bins, and a fit to the bins, both show no correlation. Mixture
-#'   components whose weight is far below `tol` are merged or left out.
+#'   within the bins, and a fit to the bins, both show no correlation. AR(1)
+#'   noise stands alone if its evidence is overwhelming and its whitened
+#'   residuals show no misfit. Mixture components whose weight is far below
+#'   `tol` are merged or left out.
 #' * **Thinning.** A surface of 800 rows or more finds its starting values on
 #'   400 of them, if those resolve it.
 #' * **Fitted values** of over 20,000 rows come from a spline through the curve,
@@ -103,10 +162,10 @@
 #'
 #' # Limits
 #'
-#' * The noise is Gaussian, so outliers are not down-weighted.
-#' * Each kernel is equally smooth everywhere. Bands can be too narrow at a
-#'   feature much sharper than the rest of the curve; a known step belongs in
-#'   `adjust`.
+#' * Bands can still be too narrow at a sharp feature: see
+#'   `vignette("messy-data")`.
+#' * Subjects measured repeatedly have no model. Fit them as groups, and compare
+#'   sets of groups with [gp_contrast()].
 #' * Slow noise and a wiggly curve look alike. If you know that the noise is
 #'   independent, say `noise = "white"`.
 #'

@@ -7,7 +7,7 @@
 upgrade_fit <- function(fit) {
   fit$model[c("cutoff", "breaks", "likelihood", "adapt")] <-
     list(NA_real_, numeric(), "", character())
-  none <- function(...) sapply(c(...), function(name) numeric(), simplify = FALSE)
+  none <- function(...) Map(function(name) numeric(), c(...))
   for (i in fitted_series(fit)) {
     old <- fit$series[[i]]$posterior
     fit$series[[i]]$posterior <- c(

@@ -28,7 +28,9 @@ summarise <- function(rows) {
   )
 }
 groups <- c(split(results, results$noise), list(all = results))
-table <- data.frame(noise = names(groups), do.call(rbind, lapply(groups, summarise)))
+table <- data.frame(
+  noise = names(groups), do.call(rbind, lapply(groups, summarise))
+)
 print(table, row.names = FALSE)
 if (settings[1] >= 1000) {
   write.csv(table, "inst/bench/results/exactness.csv", row.names = FALSE)

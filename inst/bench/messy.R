@@ -5,7 +5,8 @@
 # held-out run is stored in inst/bench/results/messy.csv.
 
 library(gpderiv)
-source("inst/bench/accuracy/design.R")
+design <- new.env()
+source("inst/bench/accuracy/design.R", local = design)
 
 given <- commandArgs(trailingOnly = TRUE)
 settings <- replace(c("tuning", "10", "1", "1"), seq_along(given), given)
@@ -47,10 +48,10 @@ faults <- list(
 )
 
 cases <- expand.grid(
-  fault = names(faults), truth = names(truths), n = c(200, 1000),
+  fault = names(faults), truth = names(design$truths), n = c(200, 1000),
   stringsAsFactors = FALSE
 )
-about <- function(name) vapply(truths[cases$truth], `[[`, "", name)
+about <- function(name) vapply(design$truths[cases$truth], `[[`, "", name)
 cases <- cases[
   about("half") == half & (cases$n == 200 | cases$fault == "sharp") &
     about("kind") == ifelse(cases$fault == "sharp", "local", "smooth"),
@@ -85,11 +86,12 @@ told_fit <- function(d, fault) {
 score_series <- function(case, seed) {
   set.seed(seed)
   x <- seq(0, 1, length.out = case$n)
-  truth <- true_values(case$truth, grid)
-  size <- noise_levels[seed %% 2 + 1] * sd(truth[, 1])
+  truth <- design$true_values(case$truth, grid)
+  size <- design$noise_levels[seed %% 2 + 1] * sd(truth[, 1])
   ar <- if (grepl("AR(1)", case$fault, fixed = TRUE)) 0.6 else 0
   noise <- c(stats::filter(rnorm(case$n + 50), ar, "recursive"))[-(1:50)]
-  d <- data.frame(x, f = true_values(case$truth, x)[, 1], size, scale = 1)
+  f <- design$true_values(case$truth, x)[, 1]
+  d <- data.frame(x, f, size, scale = 1)
   d[c("y", "good", "after")] <- list(
     d$f + size * sqrt(1 - ar^2) * noise, TRUE, FALSE
   )

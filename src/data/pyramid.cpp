@@ -31,8 +31,8 @@ double chi_squared_score(double value, double dof) {
 
 }  // namespace
 
-Pyramid::Pyramid(std::shared_ptr<const Series> series, const Scales& scales,
-                 bool reducible)
+Pyramid::Pyramid(const std::shared_ptr<const Series>& series,
+                 const Scales& scales, bool reducible)
     : spacing_(scales.spacing),
       reducible_(series->x.rows() == 1 && series->known.size() == 0) {
   constexpr double kMostlyDistinct = 0.9;

@@ -19,7 +19,7 @@ class Pyramid {
 
   // Ties are merged if they are common. Unless `reducible`, or if bins cannot
   // serve the series, that is the only level.
-  Pyramid(std::shared_ptr<const Series> series, const Scales& scales,
+  Pyramid(const std::shared_ptr<const Series>& series, const Scales& scales,
           bool reducible);
 
   const Reduction& at(int level);

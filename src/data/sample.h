@@ -53,7 +53,7 @@ struct Sorted {
 Frame frame_of(const Rows& rows);
 Sorted sort_rows(const Rows& rows, bool keep_rows);
 // Takes the least-squares fit from y, and scales what is left to variance 1.
-Sample standardise(Series series, bool pseudo = false);
+Sample standardise(Series raw, bool pseudo = false);
 void standardise_as(const Standard& standard, Series& series);
 // One of Scales::scatter, at any lag.
 double scatter_at(const Series& series, Index lag, double tie);

@@ -143,7 +143,7 @@ std::optional<Peak> climb(const Objective& objective, const Peak& start,
     if (steps > 1 && abandon && abandon(here.peak, gain)) return {};
     const double before = here.peak.value;
     if (gain < tolerance) {
-      if (objective.bayes() && !here.measured && move_to(here.peak.at, k, 0)) {
+      if (!here.measured && move_to(here.peak.at, k, 0)) {
         continue;
       }
       const Vector end = here.peak.at + step;
@@ -154,7 +154,7 @@ std::optional<Peak> climb(const Objective& objective, const Peak& start,
     }
     if (!move_to(within(objective, here.peak.at + step), spare,
                  steps * spare)) {
-      const std::optional<Peak> nearer = backtrack(objective, here.peak, step);
+      std::optional<Peak> nearer = backtrack(objective, here.peak, step);
       if (nearer && !move_to(nearer->at, spare, steps * spare)) return nearer;
     }
     // A stall may come from a stale curvature, and otherwise ends the climb.

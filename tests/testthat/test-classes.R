@@ -9,6 +9,8 @@ unit_of <- function(fit) attr(predict(fit, deriv = 1), "unit")
 with_units <- function(x, unit) units::set_units(x, unit, mode = "standard")
 
 test_that("durations, periods and hms are lengths of time", {
+  # Without a zone, loading lubridate asks the system for one.
+  withr::local_timezone("UTC")
   skip_if_not_installed("lubridate")
   skip_if_not_installed("hms")
   wave$day <- .Date(wave$x)

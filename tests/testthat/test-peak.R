@@ -101,7 +101,7 @@ test_that("a titration's end point is the top of predict()'s warped curve", {
   excess <- 10^(ph - 14) - 10^-ph
   ml <- (3.13 / (1 + 10^(4.745 - ph)) + 50 * excess) / (0.1 - excess)
   ph <- ph + withr::with_seed(1, rnorm(15, sd = 0.01))
-  fit <- gp_deriv(ph ~ ml)
+  fit <- gp_deriv(ph ~ ml, adapt = "smoothness")
   curve <- predict(fit, seq(30, 33, 0.001), 1, interval = "none")
   peak <- gp_peak(fit)
   expect_near(peak$estimate / max(curve$estimate), 1, 0.001)

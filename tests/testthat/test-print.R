@@ -68,7 +68,7 @@ test_that("print() counts the groups' statuses", {
 test_that("a dominant cycle is named with the term that sets it aside", {
   air <- data.frame(`the year` = c(time(co2)), y = c(co2), check.names = FALSE)
   expect_match(
-    printed(gp_deriv(y ~ `the year`, air, noise = "ar1")),
+    printed(gp_deriv(y ~ `the year`, air)),
     "adjust = ~ harmonics(`the year`, period = 1, k = 2)",
     fixed = TRUE
   )

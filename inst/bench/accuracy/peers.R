@@ -10,19 +10,18 @@ cache <- Sys.getenv("GPDERIV_CACHE")
 if (!nzchar(cache)) stop("Set GPDERIV_CACHE to a directory for the results.")
 dir.create(cache, showWarnings = FALSE, recursive = TRUE)
 
-# The costly peers get the first few of a case's series. gamm runs only where
-# its noise model is true. At n = 2,000 one fit takes it ten seconds on even x,
-# and minutes on uneven x, which is left out.
+# The costly peers get the first few of a case's series, and only gam gets those
+# with smooth noise. gamm runs only where its noise model is true. At n = 2,000
+# one fit takes it ten seconds on even x, and minutes on uneven x, which is left
+# out.
 peer_reps <- function(peer, case) {
-  held_out <- case$half == "held-out"
   if (peer == "gam, k = 40") return(case$series)
-  if (case$kind == "alarm" || case$noise %in% names(generators)) { # nolint: object_usage.
-    return(0)
-  }
+  shaped <- !case$noise %in% c("white", "ar1", "longmemory")
+  if (any(case$half == "tuning", case$kind == "alarm", shaped)) return(0)
   if (peer != "gamm, AR(1)") {
-    return(held_out * if (startsWith(peer, "gam")) 10 else case$series)
+    return(if (startsWith(peer, "gam")) 10 else case$series)
   }
-  if (!held_out || case$noise != "ar1" || case$kind == "straight") return(0)
+  if (case$noise != "ar1" || case$kind == "straight") return(0)
   if (case$n < 2000) 20 else 2 * (case$spacing == "even")
 }
 

@@ -56,13 +56,15 @@ check_targets <- function(results) {
   means <- summarise_by(curves(own), "noise")
   white <- means[means$noise == "white", ]
   ar1 <- means[means$noise == "ar1", ]
+  shaped <- own[!own$noise %in% c("white", "ar1", "longmemory"), ]
+  shaped <- summarise_by(shaped, c("noise", "n"))
   target <- function(figure, value, low = -Inf, high = Inf) {
     data.frame(figure, value, low, high, met = value >= low & value <= high)
   }
   rbind(
-    target("White: RMSE of f' / gam's", white$ratio1, high = 0.8),
+    target("White: RMSE of f' / gam's", white$ratio1, high = 0.65),
     target("White: RMSE of f'' / gam's", white$ratio2, high = 0.7),
-    target("White: worst case of f' / gam's", white$worst1, high = 1.5),
+    target("White: worst case of f' / gam's", white$worst1, high = 1.3),
     target("AR(1): RMSE of f' / gam's", ar1$ratio1, high = 0.4),
     target("AR(1): RMSE of f' / gamm's", ar1$ratio_gamm, high = 0.8),
     target("White: pointwise coverage", white$cover1, 0.93, 0.98),
@@ -78,6 +80,15 @@ check_targets <- function(results) {
     target(
       "AR(1), no trend: false alarms",
       1 - own$whole[own$kind == "alarm"], high = 0.07
+    ),
+    target(
+      "Smooth noise: worst RMSE of f' / gam's",
+      max(shaped$ratio1[shaped$noise != "walk"]), high = 0.5
+    ),
+    target("Smooth noise or a walk: least coverage", min(shaped$cover1), 0.9),
+    target(
+      "Fits that warn of their residuals",
+      sum(own$warned) / sum(own$reps), high = 0.01
     ),
     target("Failed fits", sum(own$failed), high = 0)
   )

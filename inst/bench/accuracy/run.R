@@ -31,8 +31,13 @@ rows <- parallel::mclapply(
               extra),
       simultaneous = !long && case$kind %in% c("smooth", "alarm")
     )
-    own <- score_method(method, cached$data, case$reps)
-    summarise_case(case, c(list(gpderiv = own), cached$scores))
+    warned <- 0
+    own <- withCallingHandlers(
+      score_method(method, cached$data, case$reps),
+      gpderiv_contradiction = function(condition) warned <<- warned + 1
+    )
+    table <- summarise_case(case, c(list(gpderiv = own), cached$scores))
+    cbind(table, warned = ifelse(table$method == "gpderiv", warned, NA))
   },
   mc.cores = as.integer(settings[3])
 )

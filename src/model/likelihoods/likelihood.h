@@ -61,7 +61,7 @@ using Likelihoods = Registry<Likelihood, Response>;
 class ExponentialFamily : public Likelihood {
  public:
   using Likelihood::Likelihood;
-  Site match(const Datum& datum, const Normal& eta) const final;
+  Site match(const Datum& given, const Normal& eta) const final;
 
  protected:
   struct Cumulant {

@@ -1,0 +1,44 @@
+# What the default makes of records with steps, bad rows and sharp features.
+
+test_that("the Nile has its step where the change is known to be", {
+  steps <- subset(gp_events(gp_deriv(Nile)), type == "step")
+  expect_identical(nrow(steps), 1L)
+  expect_true(steps[[2]] > 1898 && steps[[2]] < 1899)
+})
+
+test_that("a peak that spans five rows is followed, not removed", {
+  withr::local_seed(1)
+  x <- 1:200
+  peak <- 3 * exp(-(x - 120)^2 / (2 * 1.3^2))
+  fit <- gp_deriv(y ~ x, data.frame(x, y = sin(x / 30) + peak + rnorm(x) / 10))
+  expect_identical(nrow(gp_events(fit)), 0L)
+  expect_near(predict(fit, 120)$estimate, sin(4) + 3, 0.5)
+})
+
+test_that("a step and outliers in one series are both found", {
+  withr::local_seed(1)
+  x <- seq(0, 10, length.out = 200)
+  y <- sin(x) + 1.5 * (x > 6) + rnorm(x, sd = 0.1)
+  y[c(30, 160)] <- y[c(30, 160)] + c(2, -3)
+  fit <- gp_deriv(y ~ x)
+  events <- gp_events(fit)
+  expect_identical(sort(events$type), c("outlier", "outlier", "step"))
+  expect_near(predict(fit, 2:8, deriv = 1)$estimate, cos(2:8), 0.2)
+})
+
+test_that("prediction intervals narrow where the motorcycle data are quiet", {
+  skip_if_not_installed("MASS")
+  fit <- gp_deriv(accel ~ times, MASS::mcycle)
+  new <- predict(fit, c(5, 10, 30), interval = "prediction")
+  width <- new$conf.high - new$conf.low
+  expect_lt(max(width[1:2]), 10)
+  expect_gt(width[3], 60)
+})
+
+test_that("a reading that flickers between two values has no events", {
+  withr::local_seed(1)
+  y <- round(0.1003 + rnorm(97, sd = 0.00012), 3)
+  fit <- gp_deriv(y ~ x, data.frame(x = 1:97, y))
+  expect_identical(nrow(gp_events(fit)), 0L)
+  expect_identical(nrow(gp_periods(fit)), 0L)
+})
