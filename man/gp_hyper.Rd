@@ -18,7 +18,9 @@ group:
 \item \code{lengthscale}, in the units of x whatever \code{per} is; for a surface,
 \verb{lengthscale_<input>} for each input.
 \item \code{share}: the correlated part of \code{sigma2}.
-\item \code{timescale}: the correlation time of \code{"ar1"} noise, in the units of x.
+\item \code{timescale}: the noise's correlation time, in the units of x.
+\item \code{period} and \code{coherence}: the period of \code{"oscillating"} noise, and how
+many periods its memory lasts.
 \item \code{d}: the memory parameter of \code{"longmemory"} noise.
 \item \code{warp}: how many times shorter the length-scale is where the curve is
 sharpest than where it is smoothest. It and the other parameters of the

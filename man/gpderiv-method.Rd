@@ -13,58 +13,116 @@ Gaussian posterior, so one fit serves all orders.
 \section{Candidates}{
 A candidate is a kernel with a noise model. The default kernels are Matern
 with \code{nu} of 2.5, 4.5 and 7.5; for a surface, Matern 2.5 and the squared
-exponential. The noise is white plus one of:
-\itemize{
-\item \code{"ar1"}: a process with correlation \code{exp(-lag / timescale)}.
-\item \code{"longmemory"}: a sum of 2 to 6 such processes. Their time scales \code{t} run
-geometrically from the mean spacing to the range of x, with variances in
-proportion to \verb{t^(2d - 1)}. Between those scales, the spectrum is close to
-that of fractional noise with memory \code{d}.
+exponential. The bare trend, with no \code{g}, has a tenth of a kernel's prior
+weight. The noise is white, or white plus one of these:\tabular{llrr}{
+   \code{noise} \tab Correlation at a lag \tab Prior odds \tab Window \cr
+   \code{"ar1"} \tab \code{exp(-lag / timescale)} \tab 1.5 \tab 0.12 to 0.5 \cr
+   \code{"wandering"} \tab \verb{exp(-lag / range of x)} \tab 2.5 \tab 4 to 20 \cr
+   \code{"se_ar1"} \tab As \code{"ar1"}, between the known errors \tab 1 \tab 2 to 10 \cr
+   \code{"longmemory"} \tab A sum of AR(1) processes \tab 1 \tab 0.8 to 3.2 \cr
+   \code{"smooth"} \tab Matern 7/2 \tab 1 \tab 2 to 10 \cr
+   \code{"oscillating"} \tab \code{"ar1"} times \verb{cos(2 pi lag / period)} \tab 15 \tab 2 to 10 \cr
 }
 
-\code{noise = "auto"} compares the noise models on the first kernel. AR(1) gets no
-weight if its evidence is under 0.12 times that of white noise, and its full
-prior weight, 1.5 times white's, from 0.5. Long memory needs AR(1) to beat
-white noise (from 3 to 12 times) and must itself match AR(1) (from 0.8 to 3.2
-times). Between the two figures the weight rises smoothly, so that a small
-change in the data cannot make the answer jump. \code{\link[=summary]{summary()}} names the models
-that were dropped.
+
+Long memory has 2 to 6 time scales \code{t}, which run geometrically from the mean
+spacing to the range of x, with variances in proportion to \verb{t^(2d - 1)}.
+Between those scales, its spectrum is close to that of fractional noise.
+
+\code{noise = "auto"} compares the models on the roughest kernel. The first three
+are set against white noise, and the last three against the best of white,
+\code{"ar1"} and \code{"se_ar1"}. A model gets no weight if the ratio of evidence is
+below its window, and its full prior odds above it. Between the two figures
+the weight rises smoothly, so that a small change in the data cannot make it
+jump. The last three are tried only if correlation is clear (a ratio of 3 to
+12), or if under white noise the curve has many degrees of freedom (22 to
+30). \code{\link[=summary]{summary()}} names the models that were dropped.
+}
+
+\section{Curve or noise}{
+Smooth, fast variation can be read as part of the curve or as noise, with
+equal likelihood and very different rates. A fit keeps one reading and never
+averages the two. Variation is fast if its length-scale is under a thirtieth
+of the range of x. It belongs to the curve if it is a regular cycle that
+outweighs the slow curve's bends, or if it outweighs the whole slow curve and
+the data determine its rate. Otherwise it is noise. \code{cutoff} replaces this
+rule, and \link[=print.gp_deriv]{print()} names the value that selects the other
+reading. A known cycle is best put in \code{adjust}.
+
+Smooth noise that is sampled far more finely than it varies is fitted at
+every few rows. \code{print()} says so, and the likelihood and the whitened
+residuals are then those of that subset.
+}
+
+\section{Adapting}{
+Scores from the plain fit propose each change below, and one is kept if it
+raises the evidence. A spike, a step and a steep stretch thus compete for the
+same rows.
+\itemize{
+\item \strong{Smoothness.} \code{g} is a process in a warped x. The log of the warp's speed
+has a Brownian prior, with a bump at each narrow feature. Warped and plain
+candidates are averaged, and so is the warp's shape. It needs a Matern
+kernel that the Kalman filter serves.
+\item \strong{Outliers.} A row is one with a small probability, and then misses the
+curve by a Cauchy amount. A run of over three is read as a feature.
+\item \strong{Variance.} The log of the noise's scale has the same Brownian prior.
+\item \strong{Steps.} A step's size has a flat prior once it is accepted, and its
+uncertainty is in the bands. A step is kept if its posterior probability is
+over a half; the bands carry no doubt about whether it exists, or where.
+}
+
+Nothing is adapted if a fast signal takes up over half of the rows' degrees
+of freedom, as a tide read every hour does.
+}
+
+\section{Other likelihoods}{
+Counts, proportions, a log link and errors in x become Gaussian pseudo-data,
+by matching the moments of each row's posterior. Search and pseudo-data are
+renewed in turn until they settle.
 }
 
 \section{Search}{
 A scan over length-scales, variances and guesses at the noise gives up to
-three starts, and Newton's method climbs from each. With correlated noise the
-likelihood can have several modes, as the curve and the noise trade roles,
-and one of about equal height is sometimes missed. Given a slow curve with a
-fast cycle on top, the fit may take the cycle for noise: put it in \code{adjust},
-or bound the kernel's \code{lengthscale} to follow it.
+three starts. Each is climbed with the likelihood's gradient, which one
+backward pass of the filter gives. The roughest kernel leads, and the others
+start from its modes. \code{vignette("speed")} says how often a mode is missed.
 }
 
 \section{Averaging}{
 \code{method = "bayes"} weighs candidates by their evidence. Within each, it
 integrates over the hyperparameters by a central composite design about each
-mode (Rue, Martino and Chopin 2009). The posterior is a mixture, and
-intervals are its quantiles. Nothing is random.
+mode (Rue, Martino and Chopin 2009), or by 24 fixed points if there is a
+warp. The posterior is a mixture, and intervals are its quantiles. Nothing is
+random.
 
 Each default prior is a beta prime law on a ratio without units: the density
 of \code{log(r)} is proportional to \code{(r / s)^a / (1 + r / s)^(a + b)}.\tabular{lrrr}{
    Ratio \code{r} \tab \code{s} \tab \code{a} \tab \code{b} \cr
    Length-scale over the range of x \tab 0.5 \tab 2 \tab 2 \cr
    Variance of \code{g} over that of the noise \tab 10 \tab 0.4 \tab 0.1 \cr
-   Correlated over white noise variance \tab 3 \tab 1.5 \tab 0.5 \cr
-   AR(1) time scale over the mean spacing \tab 2.4 \tab 6 \tab 3 \cr
+   Correlated over white variance: AR(1), long memory \tab 3 \tab 1.5 \tab 0.5 \cr
+   The same: smooth \tab 3 \tab 1.5 \tab 0.2 \cr
+   The same: oscillating \tab 3 \tab 1 \tab 0.5 \cr
+   The same: wandering \tab 100 \tab 1 \tab 0.3 \cr
+   AR(1) time scale over the mean spacing \tab 0.7 \tab 6 \tab 0.7 \cr
+   Smooth time scale over the mean spacing \tab 3 \tab 4 \tab 2 \cr
+   Period over the mean spacing \tab 10 \tab 2 \tab 0.5 \cr
+   Oscillating time scale over the period \tab 0.1 \tab 3 \tab 0.7 \cr
    \verb{2d / (1 - 2d)} \tab 1 \tab 2 \tab 2 \cr
    \code{sigma2} over the mean square of \code{se} \tab 1 \tab 0.5 \tab 0.25 \cr
 }
 
 
-Without \code{se}, the overall scale of y is flat in the log and is integrated out
-exactly. The figures were tuned on half of the benchmark in
-\code{vignette("uncertainty")}, which reports the other half.
+An AR(1) time scale beyond a fifteenth of the range is discouraged more
+steeply, since it would swallow the curve. Without \code{se}, the overall scale of
+y is flat in the log and is integrated out exactly. The figures were tuned on
+half of the benchmark in \code{vignette("uncertainty")}, which reports the other
+half, and on the real records in the vignettes.
 
-\code{method = "eb"} uses none of these priors. It takes the candidate with the
-highest likelihood, after charging correlated noise 1.5 for each of its two
-parameters, or the one with the least leave-one-out error.
+\code{method = "eb"} is Liu and Li's estimator, and neither adapts nor uses these
+priors. It takes the candidate with the highest likelihood, after charging
+correlated noise 1.5 for each of its parameters, or the one with the least
+leave-one-out error.
 }
 
 \section{Solvers}{
@@ -88,14 +146,15 @@ points. That leaves the likelihood unchanged for any curve that is a cubic
 in each bin. Bins are halved until what they lose of the data is only
 noise, and what they hide of the fitted process moves the posterior mean by
 an estimated \code{tol} standard deviations or less.
-\item \strong{Frozen noise.} A long series (over 3,000 to 10,000 rows, by model)
-determines its noise far better than its curve. AR(1) noise, or that beyond
-\code{se}, is then estimated once and folded into weights, so that the reduction
-applies. If its time scale is not short beside the curve's, the exact
-filter runs on every row instead.
+\item \strong{Folding.} If the data leave little doubt about the noise, it is held at
+its peak. If its memory is also short beside the curve's, it is folded into
+weights, so that the reduction applies. Estimates of the error decide both,
+and otherwise the exact filter runs on every row.
 \item \strong{Screening.} A noise model is dropped without a full fit if a score test
-within the bins, and a fit to the bins, both show no correlation. Mixture
-components whose weight is far below \code{tol} are merged or left out.
+within the bins, and a fit to the bins, both show no correlation. AR(1)
+noise stands alone if its evidence is overwhelming and its whitened
+residuals show no misfit. Mixture components whose weight is far below
+\code{tol} are merged or left out.
 \item \strong{Thinning.} A surface of 800 rows or more finds its starting values on
 400 of them, if those resolve it.
 \item \strong{Fitted values} of over 20,000 rows come from a spline through the curve,
@@ -109,10 +168,10 @@ have converged.
 
 \section{Limits}{
 \itemize{
-\item The noise is Gaussian, so outliers are not down-weighted.
-\item Each kernel is equally smooth everywhere. Bands can be too narrow at a
-feature much sharper than the rest of the curve; a known step belongs in
-\code{adjust}.
+\item Bands can still be too narrow at a sharp feature: see
+\code{vignette("messy-data")}.
+\item Subjects measured repeatedly have no model. Fit them as groups, and compare
+sets of groups with \code{\link[=gp_contrast]{gp_contrast()}}.
 \item Slow noise and a wiggly curve look alike. If you know that the noise is
 independent, say \code{noise = "white"}.
 }

@@ -6,7 +6,7 @@
 \alias{gpderiv-package}
 \title{gpderiv: Rates of Change of Noisy Series by Gaussian Processes}
 \description{
-Estimates the derivatives of a noisy series or surface, with credible bands, by the plug-in Gaussian processes of Liu and Li (2022) \doi{10.48550/arXiv.2210.11626}. The default fit averages over kernels, hyperparameters and models of correlated noise. State-space solvers and a reduction of the data keep the cost linear in the number of rows. Summaries give mean rates, periods of change, peaks, turning points and differences between groups.
+Estimates the derivatives of a noisy series or surface, with credible bands, by the plug-in Gaussian processes of Liu and Li (2022) \doi{10.48550/arXiv.2210.11626}. The default fit averages over kernels, hyperparameters and models of correlated noise, and allows for outliers, steps, sharp features and changing noise. The response may be readings, counts or proportions. State-space solvers and a reduction of the data keep the cost linear in the number of rows. Summaries give mean rates, periods of change, peaks, turning points and differences between groups.
 }
 \author{
 \strong{Maintainer}: gpderiv authors \email{maintainer@example.org} (placeholder name and address) [copyright holder]

@@ -1,6 +1,6 @@
 # The default fit to monthly tide gauges: whether each station's rates are
 # plausible, and agree with their own intervals. From the sources:
-#   Rscript inst/bench/gauges.R <csv> <plots.pdf> [cores]
+#   Rscript inst/bench/gauges.R <csv> <plots-%d.png> [cores]
 # <csv> has PSMSL's records as `station`, `year`, `level` and `suspect`. It
 # plots every station, and rewrites inst/bench/results/gauges.csv.
 
@@ -15,7 +15,7 @@ fit_station <- function(rows) {
     level ~ year, rows, adjust = ~ harmonics(year, period = 1, k = 2),
     control = gp_control(threads = 1)
   )
-  years <- seq(min(rows$year), max(rows$year), length.out = 100)
+  years <- rows$year
   rate <- predict(fit, years, deriv = 1)
   width <- rate$conf.high - rate$conf.low
   events <- gp_events(fit)
@@ -49,7 +49,7 @@ plot_station <- function(rows, result) {
 results <- parallel::mclapply(
   stations, fit_station, mc.cores = as.integer(c(given[-(1:2)], 1)[1])
 )
-pdf(given[2], width = 20, height = 16)
+png(given[2], width = 1900, height = 1500)
 par(mfcol = c(14, 11), mar = c(1.5, 1.5, 1, 0.3), mgp = c(3, 0.4, 0))
 invisible(Map(plot_station, stations, results))
 invisible(dev.off())

@@ -14,7 +14,10 @@ namespace {
 constexpr int kMostRounds = 20;
 // The prior odds that a record has one more narrow feature, anywhere.
 constexpr double kFeatureOdds = 0.5;
-// Its width, as a share of the rows that show it.
+// Correlated noise has swings of a few rows itself, and in real records their
+// tails are heavy, as a flood's are. Among those, the odds fall by this factor.
+constexpr double kAmongSwings = 1e-6;
+// A feature's width, as a share of the rows that show it.
 constexpr double kFeatureWidth = 0.45;
 // A change that is expected to gain less log evidence than this is not tried.
 constexpr double kWorthTrying = 0.5;
@@ -28,9 +31,11 @@ double Adapter::log_posterior(const Trial& trial,
   const Adaptation& adaptation = trial.adaptation;
   double sum = trial.log_evidence() + scale_log_prior +
                outliers_log_density(task_, trial);
-  sum +=
-      static_cast<double>(adaptation.features.size()) *
-      std::log(kFeatureOdds / (trial.context.scales.distinct + kShortRecord));
+  const double white = trial.search.average(
+      [](const Noise& noise) { return noise.count == 0 ? 1.0 : 0.0; });
+  sum += static_cast<double>(adaptation.features.size()) *
+         std::log(kFeatureOdds * (white + kAmongSwings) /
+                  (trial.context.scales.distinct + kShortRecord));
   for (std::size_t k = 0; k < adaptation.steps.size(); ++k) {
     sum += step_log_prior(trial, step_size(trial, k));
   }

@@ -42,3 +42,11 @@ test_that("a reading that flickers between two values has no events", {
   expect_identical(nrow(gp_events(fit)), 0L)
   expect_identical(nrow(gp_periods(fit)), 0L)
 })
+
+test_that("a flood at a tide gauge is noise, and not its rate", {
+  gauges <- subset(read.csv(shared_file("gauges.csv.gz")), suspect == 0)
+  for (rows in split(gauges, gauges$station)[c("259", "485", "1245")]) {
+    fit <- gp_deriv(level ~ year, rows, adjust = ~ harmonics(year, 1, k = 2))
+    expect_lt(max(abs(predict(fit, deriv = 1)$estimate)), 100)
+  }
+})
