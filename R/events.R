@@ -23,6 +23,7 @@
 #'   * `size`: an outlier's distance from the curve, or a step's jump, on the
 #'     scale of the curve.
 #'   * `probability`: its posterior probability, given the other events.
+#'     An outlier that only the evidence of the whole fit supports shows 0.5.
 #' @family summaries
 #' @examples
 #' gp_events(gp_deriv(Nile))

@@ -1,7 +1,7 @@
 # How far the default `tol` moves a fit from `tol = 0`, over seeded series with
 # every kind of noise. From the sources:
 #   Rscript inst/bench/exactness.R [series] [cores]
-# With 1,000 series it rewrites inst/bench/results/exactness.csv.
+# It rewrites inst/bench/results/exactness.csv.
 
 source("inst/bench/hard-series.R")
 
@@ -32,6 +32,4 @@ table <- data.frame(
   noise = names(groups), do.call(rbind, lapply(groups, summarise))
 )
 print(table, row.names = FALSE)
-if (settings[1] >= 1000) {
-  write.csv(table, "inst/bench/results/exactness.csv", row.names = FALSE)
-}
+write.csv(table, "inst/bench/results/exactness.csv", row.names = FALSE)

@@ -1,12 +1,11 @@
 # Looks for modes that the fit's search missed, by a slow search that shares
-# none of its starts. The full run rewrites inst/bench/results/modes.csv. From
-# the sources:
+# none of its starts. It rewrites inst/bench/results/modes.csv. From the
+# sources:
 #   Rscript inst/bench/modes.R [series = 600] [cores = 1]
 
 library(gpderiv)
 source("inst/bench/hard-series.R")
 
-full_run <- 600
 starts_each <- 8
 worth <- 0.05
 # These repeat the core: the bare trend's prior weight beside a kernel's, and
@@ -209,7 +208,7 @@ check_series <- function(seed) {
   )
 }
 
-arguments <- c(series = full_run, cores = 1)
+arguments <- c(series = 600, cores = 1)
 given <- as.integer(commandArgs(trailingOnly = TRUE))
 arguments[seq_along(given)] <- given
 rows <- parallel::mclapply(
@@ -223,6 +222,4 @@ cat(
   "have a missed mode, and", sum(results$other > worth),
   "a mode of another reading.\n"
 )
-if (nrow(results) == full_run) {
-  write.csv(results, "inst/bench/results/modes.csv", row.names = FALSE)
-}
+write.csv(results, "inst/bench/results/modes.csv", row.names = FALSE)

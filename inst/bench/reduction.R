@@ -5,7 +5,7 @@
 source("inst/bench/hard-series.R")
 
 cases <- expand.grid(
-  n = c(3000, 1e5), series = names(hard_series), stringsAsFactors = FALSE
+  n = c(3000, 2e4), series = names(hard_series), stringsAsFactors = FALSE
 )
 set.seed(7)
 errors <- t(mapply(

@@ -21,6 +21,23 @@ constexpr std::size_t kMostStarts = 3;
 constexpr double kFineStride = 3;
 constexpr double kCoarseStride = 9;
 
+// Slow noise with a small share of the variance leaves no mark on the scatter
+// that the guesses come from, and hides in a mode's curve as wiggles.
+Objective::Points with_faint_noise(const Space& space, const NoiseTerm& term,
+                                   const Mode& mode) {
+  Objective::Points points;
+  const Setting& found = mode.at.setting;
+  const Point slowest = term.guesses().back().shape;
+  for (const double share : {0.015, 0.05}) {
+    for (const double factor : {1.0, 3.0}) {
+      points.push_back(space.point({factor * found.variance,
+                                    factor * found.lengthscale,
+                                    {found.noise.sigma2, share, slowest}}));
+    }
+  }
+  return points;
+}
+
 }  // namespace
 
 bool Candidate::is_fast(const Vector& at) const {
@@ -174,6 +191,11 @@ void Candidate::search(double bar, const Candidate* white) {
       ascend(beside);
   }
   if (modes.empty() || space_.amplitude() == 0) return;
+  if (term_.standing().rank == Rank::kCorrelated && term_.share_prior()) {
+    const Peak faint = best_of(with_faint_noise(space_, term_, modes.front()));
+    if (faint.value > bar_for(faint.at) - kNegligible && !is_explained(faint))
+      ascend(faint);
+  }
   const auto slow =
       std::find_if(modes.begin(), modes.end(),
                    [&](const Mode& mode) { return !is_fast(mode.peak.at); });

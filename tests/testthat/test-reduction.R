@@ -196,3 +196,11 @@ test_that("long memory is not dropped for failing beside a smooth curve", {
   errors <- reduction_errors(list(y ~ x, noisy_chirp(1, 700, 10, 0.3)))
   expect_lt(max(errors[c("mean", "sd")]), 0.01)
 })
+
+test_that("faint, slow noise is found from no other model's start", {
+  data <- random_series(783)$arguments[[2]]
+  fit <- function(noise) {
+    gp_deriv(y ~ x, data, noise = noise, adapt = FALSE)
+  }
+  expect_gt(c(logLik(fit("ar1")) - logLik(fit("white"))), 5)
+})

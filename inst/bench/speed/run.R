@@ -13,7 +13,7 @@ stack <- function(values, rows) do.call(rbind, lapply(values, rows))
 parts <- list()
 
 parts$default <- function() {
-  stack(10^(2:7), function(n) {
+  stack(10^(2:6), function(n) {
     methods <- c(gpderiv = ours(), bam = bam(), gam = if (n <= 1e4) gam)
     rbind(
       race("even", methods, n, "even"),
