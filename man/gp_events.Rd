@@ -21,6 +21,7 @@ after it.
 \item \code{size}: an outlier's distance from the curve, or a step's jump, on the
 scale of the curve.
 \item \code{probability}: its posterior probability, given the other events.
+An outlier that only the evidence of the whole fit supports shows 0.5.
 }
 }
 \description{

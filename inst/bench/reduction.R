@@ -1,11 +1,11 @@
-# Measures how far the default `tol` moves a fit from the exact one, and
-# rewrites inst/bench/results/reduction.csv. From the sources:
+# Measures how far the default `tol` moves a fit from the exact one, on series
+# made to defeat the reduction. From the sources:
 #   Rscript inst/bench/reduction.R
 
 source("inst/bench/hard-series.R")
 
 cases <- expand.grid(
-  n = c(3000, 2e4), series = names(hard_series), stringsAsFactors = FALSE
+  n = c(3000, 1e5), series = names(hard_series), stringsAsFactors = FALSE
 )
 set.seed(7)
 errors <- t(mapply(
@@ -16,4 +16,3 @@ errors <- t(mapply(
 errors[, c("mean", "sd")] <- signif(errors[, c("mean", "sd")], 2)
 results <- cbind(cases[2:1], errors)
 print(results, row.names = FALSE)
-write.csv(results, "inst/bench/results/reduction.csv", row.names = FALSE)

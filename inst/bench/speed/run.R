@@ -14,18 +14,17 @@ parts <- list()
 
 parts$default <- function() {
   stack(10^(2:6), function(n) {
-    methods <- c(gpderiv = ours(), bam = bam(), gam = if (n <= 1e4) gam)
+    methods <- c(gpderiv = ours(), bam = bam(), gam = if (n <= 1000) gam)
     rbind(
       race("even", methods, n, "even"),
-      race("unsorted", methods, n, "unsorted"),
-      race("uneven, fast", methods, n, "uneven", "fast")
+      race("unsorted, fast", methods, n, "unsorted", "fast")
     )
   })
 }
 
 parts$correlated <- function() {
   stack(10^(2:6), function(n) {
-    methods <- c(gpderiv = ours(), bam = bam(0.6), gamm = if (n <= 1000) gamm)
+    methods <- c(gpderiv = ours(), bam = bam(0.6), gamm = if (n == 100) gamm)
     race("AR(1)", methods, n, "even", rho = 0.6)
   })
 }

@@ -48,7 +48,7 @@ timed <- function(call) {
 #' @param n,... Arguments of make_series().
 #' @param series Integer(1), how many series to average over.
 #' @return A row for each method, with its mean time and the RMSE of its f'.
-race <- function(case, methods, n, ..., series = if (n <= 1e5) 5 else 2) {
+race <- function(case, methods, n, ..., series = 2) {
   # Loaded now, so that no timing includes it.
   lapply(c("mgcv", "FastGaSP", "DiceKriging"), loadNamespace)
   scores <- sapply(seq_len(series), simplify = "array", function(i) {

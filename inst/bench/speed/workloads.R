@@ -53,15 +53,13 @@ workloads$scale <- function() {
 }
 
 workloads$groups <- function() {
-  wells <- stack(1:10000, function(well) cbind(make_series(100), well))
-  first <- wells[wells$well <= 1000, ]
+  wells <- stack(1:1000, function(well) cbind(make_series(100), well))
   spline <- function(well) mgcv::gam(y ~ s(x), data = well, method = "REML")
   data.frame(
-    method = c("gpderiv", "gam", "gpderiv"), series = c(1000, 1000, 10000),
+    method = c("gpderiv", "gam"), series = 1000,
     seconds = c(
-      timed(function() gp_deriv(y ~ x | well, first))$seconds,
-      timed(function() lapply(split(first, first$well), spline))$seconds,
-      timed(function() gp_deriv(y ~ x | well, wells))$seconds
+      timed(function() gp_deriv(y ~ x | well, wells))$seconds,
+      timed(function() lapply(split(wells, wells$well), spline))$seconds
     )
   )
 }
