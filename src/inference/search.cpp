@@ -98,8 +98,11 @@ double Search::average(
   return sum;
 }
 
+// A warp may take up as many points by following noise that grows, which a
+// varying scale of the noise would then explain better.
 bool Search::is_saturated() const {
-  return best_ != nullptr && (groups_.size() > 1 || !term(0).is_white()) &&
+  return best_ != nullptr && !best_->space().warp() &&
+         (groups_.size() > 1 || !term(0).is_white()) &&
          best_mode_->df > context_.scales.rows / 2 && reads_fast();
 }
 

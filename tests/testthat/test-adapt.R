@@ -50,3 +50,14 @@ test_that("a flood at a tide gauge is noise, and not its rate", {
     expect_lt(max(abs(predict(fit, deriv = 1)$estimate)), 100)
   }
 })
+
+test_that("correlated noise that grows is not followed as a warped curve", {
+  x <- seq(0, 1, length.out = 200)
+  for (seed in 1:8) {
+    withr::local_seed(seed)
+    noise <- 0.8 * c(arima.sim(list(ar = 0.6), 200)) + 15 * (1:200 %% 20 == 7)
+    y <- sin(4 * x) + (x > 0.44) + 0.1 * 10^(x - 0.5) * noise
+    rate <- predict(gp_deriv(y ~ x), deriv = 1)$estimate
+    expect_lt(sqrt(mean((rate - 4 * cos(4 * x))^2)), 5)
+  }
+})
