@@ -17,7 +17,7 @@ parts$default <- function() {
     methods <- c(gpderiv = ours(), bam = bam(), gam = if (n <= 1000) gam)
     rbind(
       race("even", methods, n, "even"),
-      race("unsorted, fast", methods, n, "unsorted", "fast")
+      if (n <= 1e4) race("unsorted, fast", methods, n, "unsorted", "fast")
     )
   })
 }
