@@ -24,38 +24,6 @@ constexpr double kWorthTrying = 0.5;
 
 double probability(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
-// A feature may be accepted while the noise is still misjudged. This reads each
-// one afresh: as a step if the level changes across it, or else as an outlier.
-Adaptation without_features(const Trial& trial, const Adapts& adapts) {
-  constexpr Index kReach = 3;
-  const Series& series = trial.series();
-  const double* x = series.x.data();
-  Adaptation result = trial.adaptation;
-  result.features.clear();
-  for (const Feature& feature : trial.adaptation.features) {
-    const Index first = std::clamp<Index>(
-        std::lower_bound(x, x + series.size(), feature.at) - x - kReach, 0,
-        series.size() - 1 - 2 * kReach);
-    const Eigen::ArrayXd y =
-        series.y().segment(first, 2 * kReach + 1).transpose();
-    Index k = 0;
-    const double height = (y - (y[0] + y[2 * kReach]) / 2).abs().maxCoeff(&k);
-    if (std::abs(y[0] - y[2 * kReach]) < height) {
-      if (adapts.outliers) result.outliers.push_back(trial.row_of(first + k));
-    } else if (adapts.steps) {
-      (y.tail(2 * kReach) - y.head(2 * kReach)).abs().maxCoeff(&k);
-      result.steps.push_back((x[first + k] + x[first + k + 1]) / 2);
-    }
-  }
-  const auto tidy = [](auto& values) {
-    std::sort(values.begin(), values.end());
-    values.erase(std::unique(values.begin(), values.end()), values.end());
-  };
-  tidy(result.outliers);
-  tidy(result.steps);
-  return result;
-}
-
 }  // namespace
 
 double Adapter::log_posterior(const Trial& trial,
@@ -187,9 +155,6 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
           std::remove_if(added.steps.begin(), added.steps.end(), is_near),
           added.steps.end());
     }
-  }
-  if (!trial.adaptation.features.empty()) {
-    add() = without_features(trial, adapts);
   }
   // Tied rows would pass for rows with no noise.
   if (adapts.variance && trial.variation && trial.grain == 0) {

@@ -61,3 +61,16 @@ test_that("correlated noise that grows is not followed as a warped curve", {
     expect_lt(sqrt(mean((rate - 4 * cos(4 * x))^2)), 5)
   }
 })
+
+test_that("an end point with rows on its shoulders is a peak, not a step", {
+  withr::local_seed(1)
+  ml <- c(1, 2.5, 2:14 * 2, 29.5, 30.5, 31, 31.6, 32.1, 32.6, 33.5, 35)
+  # A weak acid of 31.3 mL's worth, by the volume that reaches each pH.
+  levels <- seq(3, 12, 0.001)
+  excess <- 10^(levels - 14) - 10^-levels
+  needed <- (3.13 / (1 + 10^(4.745 - levels)) + 50 * excess) / (0.1 - excess)
+  ph <- approx(needed, levels, ml)$y + rnorm(ml, sd = 0.01)
+  peak <- gp_peak(gp_deriv(ph ~ ml))
+  expect_near(peak$at, 31.3, 0.1)
+  expect_gt(peak$estimate, 6.3)
+})
