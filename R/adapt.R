@@ -7,10 +7,11 @@ adaptations <- c("smoothness", "outliers", "variance", "steps")
 #' @param model List, the core's model so far.
 #' @param limited Logical(1), whether the call limits lambda or sigma2 or gives
 #'   a prior.
-#' @param inputs Named list of inputs, from new_input().
+#' @param fit List, the fit so far.
 #' @noRd
-read_adapt <- function(adapt, model, limited, inputs) {
-  possible <- if (length(inputs) > 1L) "outliers" else adaptations
+read_adapt <- function(adapt, model, limited, fit) {
+  possible <- if (length(fit$inputs) > 1L) "outliers" else adaptations
+  if (!is.null(fit$subject)) possible <- setdiff(possible, "steps")
   if (is.null(adapt)) {
     adapt <- !limited && adapts_by_default(model)
   }
@@ -24,7 +25,8 @@ read_adapt <- function(adapt, model, limited, inputs) {
     )
   }
   for (name in setdiff(adapt, possible)) {
-    check_one_input(paste0("adapt = \"", name, "\""), inputs)
+    check_one_input(paste0("adapt = \"", name, "\""), fit$inputs)
+    abort("`subject` finds no steps. Give their places as `breaks`.")
   }
   check_adaptable(adapt, model)
   intersect(adaptations, adapt)

@@ -25,6 +25,7 @@ read_adjust <- function(adjust) {
     return(NULL)
   }
   for (variable in as.list(attr(terms, "variables"))[-1L]) {
+    check_not_random(variable, "adjust")
     check_not_smoother(
       variable, smoothers, "adjust",
       "For a curved effect use a fixed basis, such as splines::ns(z, 4)."

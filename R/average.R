@@ -31,6 +31,9 @@
 #' @param versus `NULL`, or the two ends of a window whose mean is subtracted.
 #' @param level A number between 0 and 1, the credible level.
 #' @param weighting `"even"` or `"regression"`.
+#' @param subjects Logical. For a fit with `subject`, `TRUE` gives each
+#'   subject's own result, over its population's range, in place of the
+#'   population's.
 #' @return A data frame with a row for each window and group: the group, `from`,
 #'   `to`, `deriv`, `estimate`, `std.error`, `conf.low`, `conf.high`,
 #'   `p.positive` and `extrapolated`, which says whether a window reaches beyond
@@ -52,8 +55,8 @@
 #' gp_average(fit, deriv = 2, weighting = "regression")
 #' @export
 gp_average <- function(fit, from = NULL, to = NULL, deriv = 1, versus = NULL,
-                       level = 0.95, weighting = "even") {
-  fit <- check_fit(fit)
+                       level = 0.95, weighting = "even", subjects = FALSE) {
+  fit <- by_subject(check_fit(fit), subjects)
   order <- check_summary(fit, deriv, level)
   check_choice(weighting, c("even", "regression"), "weighting")
   input <- fit$inputs[[1L]]

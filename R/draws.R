@@ -76,8 +76,9 @@ joint_queries <- function(fit, newdata, deriv) {
   rows <- read_newdata(fit, newdata)
   positions <- answerable_rows(fit, rows)
   series <- lapply(which(lengths(positions) > 0L), function(i) {
+    subject <- rows$subject[positions[[i]]]
     list(
-      posterior = fit$series[[i]]$posterior,
+      posterior = focus_on(fit$series[[i]], subject)$posterior,
       query = new_query(take_rows(rows$x, positions[[i]]), orders),
       at = stacked_positions(positions[[i]], rows$n, orders)
     )

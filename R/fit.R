@@ -34,6 +34,7 @@ new_fit <- function(call, source, frame, adjust, per) {
       )
     }
   )
+  fit$subject <- term("subject")
   fit$x_se <- term("x_se")
   fit$offset <- term("offset")
   fit$trials <- term("y")$trials
@@ -79,6 +80,10 @@ complete_fit <- function(fit, frame) {
       " are needed."
     )
   }
+  if (!is.null(fit$subject)) {
+    frame <- number_subjects(frame)
+    fit$subject <- frame$subject
+  }
   grouped <- !is.null(fit$group)
   fit$series <- if (grouped) {
     group_series(frame, fit)
@@ -90,7 +95,10 @@ complete_fit <- function(fit, frame) {
   if (grouped) {
     report_failures(fit)
   }
-  warn_of_contradictions(fit)
+  judged <- which(series_status(fit) == "ok")
+  stacked <- stacked_series(fit, judged)
+  warn_of_stacking(fit, stacked)
+  warn_of_contradictions(fit, setdiff(judged, stacked))
   class(fit) <- "gp_deriv"
   fit
 }
@@ -210,5 +218,10 @@ fitted_rows <- function(fit) {
     index[fit$series[[i]]$rows] <- i
   }
   x <- gather_rows(fit, function(series) series$data$x)
-  list(x = x, series = index, n = fit$n)
+  rows <- list(x = x, series = index, n = fit$n)
+  if (!is.null(fit$subject)) {
+    rows$subject <- gather_rows(fit, own_subjects)
+    rows$labels <- subject_column(fit, rows$subject)
+  }
+  rows
 }

@@ -116,7 +116,8 @@ summands <- function(expr, advice) {
 #' @noRd
 single_term <- function(expr, advice) {
   expr <- without_brackets(expr)
-  operators <- c("+", "-", "*", "/", ":", "^", "|", "%in%", "offset")
+  check_not_random(expr, "formula")
+  operators <- c("+", "-", "*", "/", ":", "^", "%in%", "offset")
   if (!is.language(expr) || identical(expr, quote(.)) ||
         calls(expr, operators)) {
     abort("`formula` cannot use ", quoted(deparse1(expr)), ". ", advice)

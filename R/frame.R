@@ -1,7 +1,8 @@
 # From formula and data to plain columns. A frame is a list of `columns` (named
-# by label), their `roles` ("y", "x", "se", "x_se", "offset", "group" or
-# "adjust"), and `rows`, the numbers of the rows of the data that remain (NULL
-# for all). A binomial "y" may be a matrix of successes and failures.
+# by label), their `roles` ("y", "x", "se", "x_se", "offset", "group",
+# "subject" or "adjust"), and `rows`, the numbers of the rows of the data that
+# remain (NULL for all). A binomial "y" may be a matrix of successes and
+# failures.
 #
 # stats::model.frame() serves only an `na.action` of the user's own. Its
 # `subset` and na.omit() each take longer than a whole fit to a million rows,
@@ -26,6 +27,12 @@ read_frame <- function(terms, data, envs, word, binomial) {
   envs <- envs[ifelse(roles == "adjust", "adjust", "main")]
   columns <- Map(term_values, terms, list(data), envs)
   check_aligned(columns)
+  if (any(labels[roles == "subject"] %in% named)) {
+    abort(
+      quoted(labels[roles == "subject"]), " cannot be both `subject` and a ",
+      "part of `formula`. Drop one."
+    )
+  }
   n <- NROW(columns[[1L]])
   of_surface <- roles == "x" & sum(roles == "x") > 1L
   for (j in seq_along(terms)) {
@@ -113,6 +120,7 @@ check_not_category <- function(values, label) {
 }
 
 error_roles <- c("se", "x_se")
+label_roles <- c("group", "subject")
 
 #' Check that a term has a value for each row
 #' @param values Any object.
@@ -145,7 +153,7 @@ check_length <- function(values, label, n, role) {
 #' @param term List, from describe_term().
 #' @noRd
 plain_column <- function(values, term, role, n) {
-  if (role == "group") {
+  if (role %in% label_roles) {
     return(values)
   }
   if (role != "x") {
@@ -319,7 +327,7 @@ check_rows <- function(bad, values, label, rule, rows = NULL, advice = NULL) {
 #' @noRd
 check_frame <- function(frame, fit) {
   labels <- names(frame$columns)
-  for (j in which(!frame$clean & frame$roles != "group")) {
+  for (j in which(!frame$clean & !frame$roles %in% label_roles)) {
     values <- frame$columns[[j]]
     check_rows(
       !is.finite(values), values, labels[j], "finite", frame$rows,

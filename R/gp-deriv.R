@@ -82,6 +82,28 @@
 #' names such as `"low:2"`, values such as `list(a = "low")`, or a data frame of
 #' combinations.
 #'
+#' # Subjects
+#'
+#' With `subject`, `f` is the curve of a population, and each subject departs
+#' from it by a level, a slope and a smooth deviation. Their sizes are shared,
+#' so each subject is shrunk towards the population, and one row is enough to
+#' count. With `y ~ x | group` each group is a population of its own subjects,
+#' for [gp_contrast()] to compare.
+#'
+#' Results describe the population. For the subjects' own, put their column in
+#' `newdata`, or use `subjects = TRUE` in a summary. [fitted()] and
+#' [residuals()] are the subjects', and [summary()] gives the spread between
+#' them.
+#'
+#' Each row has its own white noise, `sigma2`. Any other `noise` is what all
+#' subjects share at the same x, as neighbouring gauges share the weather, and it
+#' stays out of the curve. It is weighed where subjects are mostly seen at the
+#' same x. A subject's own slow noise is part of its deviation.
+#'
+#' Visits may be missing for reasons that earlier visits show, as when the
+#' lowest drop out. With a `family`, `f` is the curve of the median subject.
+#' `subject` takes no `lambda` or `prior`, and finds no steps: give `breaks`.
+#'
 #' # Parameters
 #'
 #' The prior covariance is `variance` times the kernel. `sigma2` is the variance
@@ -114,6 +136,7 @@
 #'   * `"oscillating"`: a cycle that loses its phase.
 #'   * `"se_ar1"`: no variance, but AR(1) correlation between the errors that
 #'     `se` describes.
+#'   * `"shared"`: with `subject`, white noise that all share at the same x.
 #' @param se The known one-sigma error of each row, or one for all, looked up in
 #'   `data`. Its square adds to the variance of the estimated noise.
 #' @param x_se The known one-sigma error of each x, or one for all, looked up in
@@ -123,6 +146,8 @@
 #' @param adjust A one-sided formula of terms that are fitted jointly and left
 #'   out of `f`: [harmonics()], covariates, factors, and steps such as
 #'   `I(year > 1989)`. `~ 0` turns off the season of a `ts`.
+#' @param subject `NULL`, or a vector looked up in `data`: the subject or site
+#'   that each row was measured on. Its name may be quoted.
 #' @param cutoff `NULL`, or a period: a number in the unit of x, or for times a
 #'   duration or a word as in [harmonics()]. Variation much slower than it is
 #'   the curve, and much faster is noise, so `noise = "auto"` then leaves out
@@ -169,14 +194,19 @@
 #' trees <- gp_deriv(circumference ~ age | Tree, Orange, per = 365.25)
 #' predict(trees, 700, deriv = 1)
 #'
+#' # The growth of a population of pines, and the rate of one of them
+#' pines <- gp_deriv(height ~ age, Loblolly, subject = Seed)
+#' predict(pines, c(5, 20), deriv = 1)
+#' predict(pines, data.frame(age = 20, Seed = 305), deriv = 1)
+#'
 #' # Counts: the percentage change each year in great discoveries
 #' inventions <- gp_deriv(discoveries, family = poisson)
 #' percent_change(predict(inventions, c(1870, 1940), deriv = 1))
 #' @export
 gp_deriv <- function(formula, data = NULL, ..., family = "gaussian",
                      kernel = NULL, trend = "linear", noise = "auto",
-                     se = NULL, x_se = NULL, adjust = NULL, cutoff = NULL,
-                     adapt = NULL, breaks = NULL,
+                     se = NULL, x_se = NULL, adjust = NULL, subject = NULL,
+                     cutoff = NULL, adapt = NULL, breaks = NULL,
                      method = "bayes", select = "evidence", lambda = NULL,
                      sigma2 = NULL, prior = NULL, per = NULL, subset = NULL,
                      na.action = getOption("na.action"), # nolint: object_name.
@@ -186,8 +216,11 @@ gp_deriv <- function(formula, data = NULL, ..., family = "gaussian",
     formula, substitute(formula), data, parent.frame(), read_family(family)
   )
   adjust <- read_adjust(if (is.null(adjust)) source$season else adjust)
-  errors <- list(se = substitute(se), x_se = substitute(x_se))
-  frame <- model_frame(source, errors, adjust, substitute(subset))
+  columns <- list(
+    se = substitute(se), x_se = substitute(x_se),
+    subject = subject_term(substitute(subject))
+  )
+  frame <- model_frame(source, columns, adjust, substitute(subset))
   fit <- new_fit(match.call(), source, frame, adjust, per)
   fit[c("kernels", "model")] <- new_model(fit, list(
     kernel = kernel, trend = trend, noise = noise, cutoff = cutoff,

@@ -82,8 +82,7 @@ match_rows <- function(columns, table) {
 #' @noRd
 newdata_series <- function(group, newdata, n) {
   terms <- if (is.null(group$terms)) list(group) else group$terms
-  used <- lapply(terms, function(term) c(term$label, all.vars(term$expr)))
-  if (!any(unlist(used) %in% names(newdata))) {
+  if (!any(vapply(terms, is_supplied, NA, newdata))) {
     return(NULL)
   }
   columns <- lapply(terms, function(term) {

@@ -12,7 +12,8 @@
 #'   * `lambda`, `sigma2` and `variance`: see [gp_deriv()].
 #'   * `lengthscale`, in the units of x whatever `per` is; for a surface,
 #'     `lengthscale_<input>` for each input.
-#'   * `share`: the correlated part of `sigma2`.
+#'   * `shared`: with `subject`, the variance of the noise that subjects share.
+#'   * `share`: the correlated part of `sigma2`, or of `shared`.
 #'   * `timescale`: the noise's correlation time, in the units of x.
 #'   * `period` and `coherence`: the period of `"oscillating"` noise, and how
 #'     many periods its memory lasts.

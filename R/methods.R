@@ -12,6 +12,10 @@
 #' or for `gaussian("log")` the noise in y. `logLik()`, `AIC()` and `BIC()` are
 #' refused, and simulations have no outliers.
 #'
+#' With `subject`, fitted values follow each subject's own curve, and whitened
+#' residuals are the standardised leave-one-out ones. Simulations draw new
+#' subjects.
+#'
 #' @param object,x,formula A fit from [gp_deriv()].
 #' @param type `"response"` is y minus its fitted value. `"loo"` is y minus its
 #'   prediction from all other rows. `"whitened"` is the standardised error of
@@ -165,7 +169,10 @@ update.gp_deriv <- function(object, formula., ..., # nolint: object_name.
 #' @noRd
 fitted_data <- function(fit, rows) {
   response <- list(gather_rows(fit, series_y))
-  new_table(fit, stats::setNames(response, y_label(fit)), rows$x, rows$series)
+  new_table(
+    fit, stats::setNames(response, y_label(fit)), rows$x, rows$series,
+    labels = rows$labels
+  )
 }
 
 #' The name of the values that were fitted
@@ -218,8 +225,9 @@ series_linked <- function(fit, series) {
   if (!is.null(curve)) {
     return(curve(series$data$x) + adjust_effect(series))
   }
+  posterior <- focus_on(series, own_subjects(series))$posterior
   cpp_marginals(
-    series$posterior, data_query(series), NA_real_, NULL, fit$control$threads
+    posterior, data_query(series), NA_real_, NULL, fit$control$threads
   )$estimate
 }
 
@@ -230,7 +238,7 @@ series_linked <- function(fit, series) {
 #' @noRd
 interpolated_curve <- function(fit, series) {
   rows <- length(series$data$y)
-  if (length(fit$inputs) > 1L || rows < 2e4) {
+  if (length(fit$inputs) > 1L || rows < 2e4 || !is.null(fit$subject)) {
     return(NULL)
   }
   grid <- series_grid(series, density = 8)

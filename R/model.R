@@ -34,7 +34,8 @@ new_model <- function(fit, asked) {
     as_candidates(asked$kernel)
   }
   model$kernels <- lapply(kernels, kernel_spec, fit$inputs)
-  model$adapt <- read_adapt(asked$adapt, model, any(given), fit$inputs)
+  check_subject_model(model, fit, given)
+  model$adapt <- read_adapt(asked$adapt, model, any(given), fit)
   check_breaks(model, kernels)
   check_method(model, names(asked$prior))
   check_variances(model, given)
@@ -158,7 +159,7 @@ check_cutoff <- function(model, kernels) {
 # The core's models of the noise, and whether each holds slow variation, which a
 # cutoff gives to the curve.
 is_slow_noise <- c(
-  white = FALSE, ar1 = FALSE, se_ar1 = FALSE, wandering = TRUE,
+  white = FALSE, shared = FALSE, ar1 = FALSE, se_ar1 = FALSE, wandering = TRUE,
   longmemory = TRUE, smooth = FALSE, oscillating = FALSE
 )
 
@@ -170,17 +171,25 @@ is_slow_noise <- c(
 noise_models <- function(noise, fit, has_cutoff) {
   names <- names(is_slow_noise)
   check_choice(noise, c("auto", names, "none"), "noise")
+  pooled <- !is.null(fit$subject)
   if (noise == "auto") {
     # One trial cannot be overdispersed: noise would only rescale f.
     if (isTRUE(fit$binary)) {
       return("none")
     }
     suits <- !(is_slow_noise & has_cutoff) &
-      (names != "se_ar1" | !is.null(fit$se))
+      (names != "se_ar1" | !is.null(fit$se) & !pooled) &
+      (names != "shared" | pooled)
     return(if (length(fit$inputs) > 1L) "white" else names[suits])
   }
   if (!noise %in% c("white", "none")) {
     check_one_input(paste0("noise = \"", noise, "\""), fit$inputs)
+  }
+  if (noise == "shared" && !pooled) {
+    abort("`noise = \"shared\"` is what subjects share, so give `subject`.")
+  }
+  if (noise == "se_ar1" && pooled) {
+    abort("`noise = \"se_ar1\"` is for one series, and cannot take `subject`.")
   }
   if (noise == "se_ar1" && is.null(fit$se)) {
     abort("`noise = \"se_ar1\"` correlates the known errors, so give `se`.")

@@ -15,12 +15,19 @@ read_newdata <- function(fit, newdata, observed = FALSE) {
   newdata <- newdata_columns(fit, newdata)
   x <- newdata_x(fit, newdata)
   series <- newdata_series(fit$group, newdata, NROW(x))
+  rows <- list(x = x, series = series, n = NROW(x))
+  if (!is.null(fit$subject) && is_supplied(fit$subject, newdata)) {
+    rows <- with_subjects(fit, newdata, rows, observed)
+  }
   times <- 1L
-  if (is.null(series)) {
+  if (is.null(rows$series)) {
     times <- length(fit$series)
     series <- rep(seq_len(times), each = NROW(x))
+    rows <- list(x = repeat_rows(x, times), series = series, n = length(series))
   }
-  rows <- list(x = repeat_rows(x, times), series = series, n = length(series))
+  if (observed && !is.null(fit$subject) && is.null(rows$subject)) {
+    rows$subject <- integer(rows$n)
+  }
   if (observed) observed_rows(fit, newdata, rows, times) else rows
 }
 
@@ -29,9 +36,14 @@ read_newdata <- function(fit, newdata, observed = FALSE) {
 #' @noRd
 default_rows <- function(fit, observed) {
   padded <- function(values) unname(stats::napredict(fit$na.action, values))
-  rows <- lapply(fitted_rows(fit)[c("x", "series")], padded)
+  fitted <- fitted_rows(fit)
+  rows <- lapply(fitted[c("x", "series")], padded)
   rows$n <- length(rows$series)
   if (observed) {
+    if (!is.null(fit$subject)) {
+      rows$subject <- padded(fitted$subject)
+      rows$labels <- subject_column(fit, rows$subject)
+    }
     rows$errors <- padded(gather_rows(fit, series_se))
     for (role in row_terms(fit)) {
       rows[[role]] <- padded(gather_rows(fit, function(one) one$data[[role]]))

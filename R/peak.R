@@ -32,8 +32,9 @@
 #' gp_peak(fit)
 #' gp_peak(fit, over = c(0, 10))
 #' @export
-gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95, over = NULL) {
-  fit <- check_fit(fit)
+gp_peak <- function(fit, deriv = 1, type = "max", level = 0.95, over = NULL,
+                    subjects = FALSE) {
+  fit <- by_subject(check_fit(fit), subjects)
   order <- check_summary(fit, deriv, level)
   sign <- if (check_choice(type, c("max", "min"), "type") == "max") 1 else -1
   over <- read_over(fit, over)

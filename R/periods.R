@@ -35,8 +35,8 @@
 #' gp_periods(fit, reference = 1.2, over = c(1970, 1990))
 #' @export
 gp_periods <- function(fit, deriv = 1, reference = 0, level = 0.95,
-                       over = NULL) {
-  fit <- check_fit(fit)
+                       over = NULL, subjects = FALSE) {
+  fit <- by_subject(check_fit(fit), subjects)
   order <- check_summary(fit, deriv, level)
   reference <- check_number(reference, "reference") / per_factor(fit, order)
   over <- read_over(fit, over)
@@ -86,8 +86,9 @@ if_empty <- function(table, meaning) {
 #' weather <- data.frame(month = 1:36, temperature = nottem[1:36])
 #' gp_turns(gp_deriv(temperature ~ month, weather))
 #' @export
-gp_turns <- function(fit, deriv = 1, level = 0.95, over = NULL) {
-  fit <- check_fit(fit)
+gp_turns <- function(fit, deriv = 1, level = 0.95, over = NULL,
+                     subjects = FALSE) {
+  fit <- by_subject(check_fit(fit), subjects)
   order <- check_summary(fit, deriv, level)
   over <- read_over(fit, over)
   turns <- function(series) {

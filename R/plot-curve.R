@@ -97,6 +97,12 @@ series_layers <- function(fit, series, orders, references, level, over,
     outside = by_panel(rep(list(outside), length(orders))),
     lines = by_panel(lapply(references, function(y) list(y = y[!is.na(y)]))),
     jumps = by_panel(rep(list(marks), length(orders))),
+    subjects = by_panel(lapply(orders, function(order) {
+      if (is.null(fit$subject)) {
+        return(list(x = numeric()))
+      }
+      subject_paths(fit, series, order, over, ceiling(200 / sqrt(panels)))
+    })),
     points = in_panel(points$ordinary, 1L),
     outliers = in_panel(points$outliers, 1L)
   )
@@ -221,6 +227,7 @@ curve_layers <- function(frame, level, words, width) {
       )
     }),
     if (crowded) points,
+    unless_empty("subjects", subject_layer),
     ribbon_layer(bands, "lowest", "highest", "outer"),
     ribbon_layer(bands, "low", "high", "inner"),
     if (!crowded) points,

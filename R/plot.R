@@ -14,6 +14,9 @@
 #' flatten the curve is a triangle at the panel's edge. A vertical line marks
 #' each step and break, and the curve and its bands are not joined across it.
 #'
+#' With `subject`, the bands are the population's, and thin lines show up to 200
+#' subjects' own curves and rates, each over the range of its rows.
+#'
 #' Up to four groups get a column each. More get a panel each, by default of the
 #' rate alone, and the caption says so if only the first 60 are shown. Each
 #' layer's data hold the group's own columns, and `panel` for the order. So

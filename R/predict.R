@@ -12,6 +12,11 @@
 #' The interval allows for that; `std.error` is that of an ordinary row. With a
 #' `family`, the interval too is for an ordinary row.
 #'
+#' For a fit with `subject`, rows of `newdata` that have that column describe
+#' their subject's curve, and others the population's. A prediction interval
+#' without the column, or for a subject that the fit has not seen, is for a new
+#' subject.
+#'
 #' Steps and `breaks` are part of `f`. Derivatives are those on either side, and
 #' the values at a break are those just after it.
 #'
@@ -141,14 +146,21 @@ predict_rows <- function(fit, rows, orders, interval, level, over = NULL) {
   values <- matrix(NA_real_, rows$n * count, 5L)
   outside <- rep(NA, rows$n)
   positions <- answerable_rows(fit, rows)
+  # A band, or a derivative from draws, is of one curve at a time.
+  apart <- !is.null(rows$subject) &&
+    (interval %in% whole_curve || !is.null(fit$on_response) && any(orders > 0L))
   for (i in which(lengths(positions) > 0L)) {
-    at <- positions[[i]]
-    part <- predict_series(
-      fit, fit$series[[i]], rows, at, orders, interval, level, over
-    )
-    part <- unlist(part, use.names = FALSE)
-    values[stacked_positions(at, rows$n, orders), ] <- part
-    outside[at] <- is_outside(take_rows(rows$x, at), fit$series[[i]])
+    own <- positions[[i]]
+    for (at in if (apart) split(own, rows$subject[own]) else list(own)) {
+      subject <- rows$subject[if (apart) at[1L] else at]
+      part <- predict_series(
+        fit, focus_on(fit$series[[i]], subject), rows, at, orders, interval,
+        level, over
+      )
+      part <- unlist(part, use.names = FALSE)
+      values[stacked_positions(at, rows$n, orders), ] <- part
+    }
+    outside[own] <- is_outside(take_rows(rows$x, own), fit$series[[i]])
   }
   factor <- rep(per_factor(fit, orders), each = rows$n)
   columns <- c(order_columns(fit, orders, rows$n), list(
@@ -157,7 +169,10 @@ predict_rows <- function(fit, rows, orders, interval, level, over = NULL) {
     p.positive = values[, 5L], extrapolated = rep(outside, count)
   ))
   x <- repeat_rows(rows$x, count)
-  new_table(fit, columns, x, repeat_rows(rows$series, count), orders)
+  new_table(
+    fit, columns, x, repeat_rows(rows$series, count), orders,
+    labels = lapply(rows$labels, repeat_rows, count)
+  )
 }
 
 #' The five columns of predict() for one series, in the core's units

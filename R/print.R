@@ -26,6 +26,9 @@
 #' of class `gpderiv_contradiction`, that says what to try. Data without noise,
 #' surfaces and `method = "eb"` are not checked.
 #'
+#' Rows whose x starts again or turns back, in runs that differ by more than
+#' noise, are several series. They give a warning of class `gpderiv_stacked`.
+#'
 #' `summary()` adds the candidates' weights, the coefficients, and checks of the
 #' whitened residuals: the leading candidate's one-step prediction errors over
 #' their standard deviations. If the model is right these are independent with a
@@ -48,6 +51,13 @@
 #'   [gp_hyper()] without `loo`, and with how each was computed (see
 #'   [gpderiv-method]): its `solver`, the `nodes` left by the reduction, that
 #'   reduction's estimated `error` in posterior sds, and any `jitter`.
+#'
+#'   With `subject`, `spread` has the number of `subjects`, and standard
+#'   deviations between them: of the `level` in the middle of the range and of
+#'   the `slope`, with their `correlation`; of the `smooth` deviation; of
+#'   differences in the `size` and the `timing` of the population's change, in
+#'   the unit of `f`; of each row's own `noise`; and of the noise that is
+#'   `shared`.
 #' @seealso [gp_events()], [plot.gp_deriv()], [glance.gp_deriv()], [gp_hyper()]
 #' @examples
 #' fit <- gp_deriv(co2)
@@ -83,7 +93,10 @@ describe_fit <- function(fit, digits) {
   )
   labels <- paste0(names(fields), ifelse(nzchar(names(fields)), ":", ""))
   c(
-    paste("Gaussian process fit of", deparse1(fit$formula)),
+    paste0(
+      "Gaussian process fit of ", deparse1(fit$formula),
+      if (!is.null(fit$subject)) ", for the population"
+    ),
     if (!single) describe_groups(fit, digits),
     paste(format(labels), fields),
     reading_note(fit)
@@ -146,6 +159,10 @@ describe_data <- function(fit) {
   dropped <- length(fit$na.action)
   paste(collapse = ", ", c(
     counted(fit$n, "row"),
+    if (!is.null(fit$subject)) {
+      owned <- lapply(fit$series, function(series) series$data$subjects)
+      paste(counted(sum(lengths(owned)), "subject"), "by", fit$subject$label)
+    },
     if (dropped > 0L) paste(dropped, "more dropped for missing values"),
     if (!is.null(fit$se)) paste("known errors from", fit$se$label),
     describe_observations(fit)

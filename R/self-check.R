@@ -49,11 +49,18 @@ contradictions <- function(series) {
 #' @inheritParams contradictions
 #' @noRd
 has_noise <- function(series) {
+  isTRUE(series$posterior$checks$noise > check_limits$noise) &&
+    has_scatter(series)
+}
+
+#' Whether a series' noise is more than rounding error
+#' @inheritParams contradictions
+#' @noRd
+has_scatter <- function(series) {
   y <- series$data$y
   rounding <- check_limits$rounding * max(-min(y), max(y))
-  isTRUE(series$posterior$checks$noise > check_limits$noise) &&
-    (!is.null(series$data$se) ||
-       sqrt(series$posterior$candidates$sigma2[1L]) > rounding)
+  !is.null(series$data$se) ||
+    sqrt(series$posterior$candidates$sigma2[1L]) > rounding
 }
 
 #' Whether a fit that was free to choose reads the known errors as one offset
@@ -74,9 +81,9 @@ shares_one_error <- function(series) {
 
 #' Warn, once for all groups, of what the residuals contradict
 #' @param fit The fit so far, with its posteriors.
+#' @param judged Integer vector, the series to check.
 #' @noRd
-warn_of_contradictions <- function(fit) {
-  judged <- which(series_status(fit) == "ok")
+warn_of_contradictions <- function(fit, judged) {
   found <- vapply(
     fit$series[judged], contradictions,
     c(errors = NA, correlation = NA, drift = NA)

@@ -27,6 +27,7 @@ new_series <- function(frame, fit) {
     series$data$adjust <- adjust_matrix(fit$adjust, columns, series$design)
   }
   check_size(series$data, fit)
+  check_several_subjects(series$data, fit)
   check_break_sides(series, fit)
   if (!is.null(fit$adjust) || length(fit$inputs) > 1L) {
     cyclic <- Filter(function(term) term$cyclic, fit$adjust$variables)
@@ -84,6 +85,11 @@ frame_data <- function(frame) {
   data$x_se <- frame_column(frame, "x_se")
   data$offset <- frame_column(frame, "offset")
   data$trials <- if (is.matrix(y)) round(rowSums(y))
+  subject <- frame_column(frame, "subject")
+  if (!is.null(subject)) {
+    data$subjects <- sort(unique(subject))
+    data$subject <- as.double(match(subject, data$subjects))
+  }
   data
 }
 

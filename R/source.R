@@ -40,18 +40,19 @@ read_source <- function(formula, expr, data, env, likelihood) {
 
 #' The frame of a model, cut to `subset`, with its `group`
 #' @param source List, from read_source().
-#' @param errors Named list, the expressions given for `se` and `x_se`.
+#' @param columns Named list, the expressions of `se`, `x_se` and `subject`.
 #' @param subset The expression given for that argument.
 #' @param adjust NULL or a list, from read_adjust().
 #' @noRd
-model_frame <- function(source, errors, adjust, subset) {
+model_frame <- function(source, columns, adjust, subset) {
   parts <- source$parts
-  errors <- lapply(errors, function(expr) {
+  columns <- lapply(columns, function(expr) {
     if (!is_absent(expr, source)) list(expr)
   })
   terms <- list(
     y = list(parts$response), x = parts$inputs, group = parts$groups,
-    se = errors$se, x_se = errors$x_se, offset = parts$offset,
+    subject = columns$subject, se = columns$se, x_se = columns$x_se,
+    offset = parts$offset,
     adjust = as.list(attr(adjust$terms, "variables"))[-1L]
   )
   roles <- rep.int(names(terms), lengths(terms))

@@ -29,8 +29,12 @@
 #' gp_summarise(fit, growth)
 #' gp_summarise(fit, growth, versus = 1)
 #' @export
-gp_summarise <- function(fit, fun, over = NULL, level = 0.95, versus = NULL) {
-  fit <- check_fit(fit)
+gp_summarise <- function(fit, fun, over = NULL, level = 0.95, versus = NULL,
+                         subjects = FALSE) {
+  fit <- by_subject(check_fit(fit), subjects)
+  if (subjects && !is.null(versus)) {
+    abort("`versus` compares populations, so it cannot take `subjects = TRUE`.")
+  }
   check_summary(fit, 0L, level)
   if (!is.function(fun)) {
     abort("`fun` must be a function of one draw, not ", found(fun), ".")

@@ -20,6 +20,9 @@ summary.gp_deriv <- function(object, ...) {
         list(noise = series$posterior$screened)
       }),
       coefficients = coefficient_table(object, components = TRUE),
+      spread = if (!is.null(object$subject)) {
+        series_table(object, function(series) spread_columns(object, series))
+      },
       diagnostics = checks,
       resolution_unit = object$inputs[[1L]]$unit
     ),
@@ -36,6 +39,7 @@ print.summary.gp_deriv <- function(x, digits = 3, ...) {
   shown <- !names(candidates) %in%
     c("variance", "share", "timescale", "d", numerical_columns)
   print_section("Candidates, best first", candidates[shown], digits)
+  print_section("Spread between subjects, as sds", x$spread, digits)
   print_section("Screened out", x$screened, digits)
   print_section("Coefficients", x$coefficients, digits)
   if ("prior mean" %in% x$coefficients$component) {
@@ -55,7 +59,7 @@ print.summary.gp_deriv <- function(x, digits = 3, ...) {
 #' @noRd
 print_section <- function(title, table, digits) {
   most <- 12L
-  if (nrow(table) == 0L) {
+  if (NROW(table) == 0L) {
     return(invisible())
   }
   writeLines(c("", paste0(title, ":")))

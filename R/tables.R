@@ -51,14 +51,15 @@ keyed_frame <- function(theirs, ours) {
 #' @param x NULL, or the numeric x of each row.
 #' @param orders NULL, or the orders that the table describes.
 #' @param note NULL, or a character vector to print under the table.
+#' @param labels NULL, or a named list with the subject's column.
 #' @noRd
 new_table <- function(fit, columns, x = NULL, series = NULL, orders = NULL,
-                      note = NULL) {
+                      note = NULL, labels = NULL) {
   inputs <- if (!is.null(x)) fit$inputs
   for (j in seq_along(inputs)) {
     inputs[[j]] <- input_from_numeric(input_column(j, x), inputs[[j]])
   }
-  table <- keyed_frame(c(inputs, group_column(fit, series)), columns)
+  table <- keyed_frame(c(inputs, group_column(fit, series), labels), columns)
   attr(table, "unit") <- if (!is.null(orders)) rate_unit(fit, orders)
   attr(table, "orders") <- orders
   attr(table, "response") <- fit$response

@@ -86,7 +86,7 @@ term_values <- function(expr, data, env) {
 #' @param role Character(1), the term's role.
 #' @noRd
 base_term <- function(values, label, role) {
-  if (role == "group") {
+  if (role %in% label_roles) {
     base_labels(values, label)
   } else {
     base_values(values, label)
@@ -255,4 +255,12 @@ take_rows <- function(values, rows) {
   } else {
     values[rows]
   }
+}
+
+#' Whether `newdata` has a term's column, or any that it is computed from
+#' @param term List, a term of the fit.
+#' @param newdata A list or data frame.
+#' @noRd
+is_supplied <- function(term, newdata) {
+  any(c(term$label, all.vars(term$expr)) %in% names(newdata))
 }

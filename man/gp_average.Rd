@@ -11,7 +11,8 @@ gp_average(
   deriv = 1,
   versus = NULL,
   level = 0.95,
-  weighting = "even"
+  weighting = "even",
+  subjects = FALSE
 )
 }
 \arguments{
@@ -29,6 +30,10 @@ for its acceleration.}
 \item{level}{A number between 0 and 1, the credible level.}
 
 \item{weighting}{\code{"even"} or \code{"regression"}.}
+
+\item{subjects}{Logical. For a fit with \code{subject}, \code{TRUE} gives each
+subject's own result, over its population's range, in place of the
+population's.}
 }
 \value{
 A data frame with a row for each window and group: the group, \code{from},

@@ -93,6 +93,10 @@ Gaussian pseudo-data that stand for the rows on the scale of the link, which
 for small counts are skewed. \code{sigma()} is the overdispersion on that scale,
 or for \code{gaussian("log")} the noise in y. \code{logLik()}, \code{AIC()} and \code{BIC()} are
 refused, and simulations have no outliers.
+
+With \code{subject}, fitted values follow each subject's own curve, and whitened
+residuals are the standardised leave-one-out ones. Simulations draw new
+subjects.
 }
 \examples{
 fit <- gp_deriv(dist ~ speed, cars, noise = "white")

@@ -15,6 +15,7 @@ gp_deriv(
   se = NULL,
   x_se = NULL,
   adjust = NULL,
+  subject = NULL,
   cutoff = NULL,
   adapt = NULL,
   breaks = NULL,
@@ -61,6 +62,7 @@ sensor.
 \item \code{"oscillating"}: a cycle that loses its phase.
 \item \code{"se_ar1"}: no variance, but AR(1) correlation between the errors that
 \code{se} describes.
+\item \code{"shared"}: with \code{subject}, white noise that all share at the same x.
 }}
 
 \item{se}{The known one-sigma error of each row, or one for all, looked up in
@@ -74,6 +76,9 @@ curve's features: each adds \verb{(f'(x) * x_se)^2} to its row's variance.}
 \item{adjust}{A one-sided formula of terms that are fitted jointly and left
 out of \code{f}: \code{\link[=harmonics]{harmonics()}}, covariates, factors, and steps such as
 \code{I(year > 1989)}. \code{~ 0} turns off the season of a \code{ts}.}
+
+\item{subject}{\code{NULL}, or a vector looked up in \code{data}: the subject or site
+that each row was measured on. Its name may be quoted.}
 
 \item{cutoff}{\code{NULL}, or a period: a number in the unit of x, or for times a
 duration or a word as in \code{\link[=harmonics]{harmonics()}}. Variation much slower than it is
@@ -205,6 +210,28 @@ names such as \code{"low:2"}, values such as \code{list(a = "low")}, or a data f
 combinations.
 }
 
+\section{Subjects}{
+With \code{subject}, \code{f} is the curve of a population, and each subject departs
+from it by a level, a slope and a smooth deviation. Their sizes are shared,
+so each subject is shrunk towards the population, and one row is enough to
+count. With \code{y ~ x | group} each group is a population of its own subjects,
+for \code{\link[=gp_contrast]{gp_contrast()}} to compare.
+
+Results describe the population. For the subjects' own, put their column in
+\code{newdata}, or use \code{subjects = TRUE} in a summary. \code{\link[=fitted]{fitted()}} and
+\code{\link[=residuals]{residuals()}} are the subjects', and \code{\link[=summary]{summary()}} gives the spread between
+them.
+
+Each row has its own white noise, \code{sigma2}. Any other \code{noise} is what all
+subjects share at the same x, as neighbouring gauges share the weather, and it
+stays out of the curve. It is weighed where subjects are mostly seen at the
+same x. A subject's own slow noise is part of its deviation.
+
+Visits may be missing for reasons that earlier visits show, as when the
+lowest drop out. With a \code{family}, \code{f} is the curve of the median subject.
+\code{subject} takes no \code{lambda} or \code{prior}, and finds no steps: give \code{breaks}.
+}
+
 \section{Parameters}{
 The prior covariance is \code{variance} times the kernel. \code{sigma2} is the variance
 of the estimated noise, white plus correlated, without \code{se}. Liu and Li's
@@ -222,6 +249,11 @@ predict(fit, c(1960, 1980, 1995), deriv = 1)
 # A fit to each tree, with rates per year from ages in days
 trees <- gp_deriv(circumference ~ age | Tree, Orange, per = 365.25)
 predict(trees, 700, deriv = 1)
+
+# The growth of a population of pines, and the rate of one of them
+pines <- gp_deriv(height ~ age, Loblolly, subject = Seed)
+predict(pines, c(5, 20), deriv = 1)
+predict(pines, data.frame(age = 20, Seed = 305), deriv = 1)
 
 # Counts: the percentage change each year in great discoveries
 inventions <- gp_deriv(discoveries, family = poisson)

@@ -17,7 +17,8 @@ group:
 \item \code{lambda}, \code{sigma2} and \code{variance}: see \code{\link[=gp_deriv]{gp_deriv()}}.
 \item \code{lengthscale}, in the units of x whatever \code{per} is; for a surface,
 \verb{lengthscale_<input>} for each input.
-\item \code{share}: the correlated part of \code{sigma2}.
+\item \code{shared}: with \code{subject}, the variance of the noise that subjects share.
+\item \code{share}: the correlated part of \code{sigma2}, or of \code{shared}.
 \item \code{timescale}: the noise's correlation time, in the units of x.
 \item \code{period} and \code{coherence}: the period of \code{"oscillating"} noise, and how
 many periods its memory lasts.

@@ -4,7 +4,14 @@
 \alias{gp_periods}
 \title{Periods of credible change}
 \usage{
-gp_periods(fit, deriv = 1, reference = 0, level = 0.95, over = NULL)
+gp_periods(
+  fit,
+  deriv = 1,
+  reference = 0,
+  level = 0.95,
+  over = NULL,
+  subjects = FALSE
+)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gp_deriv]{gp_deriv()}} with one predictor.}
@@ -18,6 +25,10 @@ for its acceleration.}
 
 \item{over}{Two values of the predictor, the window to look in. \code{NULL} is the
 range of each group's data.}
+
+\item{subjects}{Logical. For a fit with \code{subject}, \code{TRUE} gives each
+subject's own result, over its population's range, in place of the
+population's.}
 }
 \value{
 A data frame with a row for each period, and none if there is no

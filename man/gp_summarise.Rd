@@ -4,7 +4,14 @@
 \alias{gp_summarise}
 \title{Any function of the curve, with its interval}
 \usage{
-gp_summarise(fit, fun, over = NULL, level = 0.95, versus = NULL)
+gp_summarise(
+  fit,
+  fun,
+  over = NULL,
+  level = 0.95,
+  versus = NULL,
+  subjects = FALSE
+)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gp_deriv]{gp_deriv()}} with one predictor.}
@@ -20,6 +27,10 @@ range of each group's data.}
 
 \item{versus}{\code{NULL}, or a value of the group column. That group's terms are
 subtracted from those of each other group, draw by draw.}
+
+\item{subjects}{Logical. For a fit with \code{subject}, \code{TRUE} gives each
+subject's own result, over its population's range, in place of the
+population's.}
 }
 \value{
 A data frame with a row for each group and name: the group, \code{term},

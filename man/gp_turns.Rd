@@ -4,7 +4,7 @@
 \alias{gp_turns}
 \title{Turning points}
 \usage{
-gp_turns(fit, deriv = 1, level = 0.95, over = NULL)
+gp_turns(fit, deriv = 1, level = 0.95, over = NULL, subjects = FALSE)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gp_deriv]{gp_deriv()}} with one predictor.}
@@ -16,6 +16,10 @@ peaks and troughs, 2 for its inflections, 0 for its crossings of zero.}
 
 \item{over}{Two values of the predictor, the window to look in. \code{NULL} is the
 range of each group's data.}
+
+\item{subjects}{Logical. For a fit with \code{subject}, \code{TRUE} gives each
+subject's own result, over its population's range, in place of the
+population's.}
 }
 \value{
 A data frame with a row for each turn, and none if there is no turn:

@@ -80,6 +80,11 @@ probability, and then misses by a Cauchy amount whose median size is theirs.
 The interval allows for that; \code{std.error} is that of an ordinary row. With a
 \code{family}, the interval too is for an ordinary row.
 
+For a fit with \code{subject}, rows of \code{newdata} that have that column describe
+their subject's curve, and others the population's. A prediction interval
+without the column, or for a subject that the fit has not seen, is for a new
+subject.
+
 Steps and \code{breaks} are part of \code{f}. Derivatives are those on either side, and
 the values at a break are those just after it.
 

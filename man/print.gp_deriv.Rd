@@ -29,6 +29,13 @@
 \code{\link[=gp_hyper]{gp_hyper()}} without \code{loo}, and with how each was computed (see
 \link{gpderiv-method}): its \code{solver}, the \code{nodes} left by the reduction, that
 reduction's estimated \code{error} in posterior sds, and any \code{jitter}.
+
+With \code{subject}, \code{spread} has the number of \code{subjects}, and standard
+deviations between them: of the \code{level} in the middle of the range and of
+the \code{slope}, with their \code{correlation}; of the \code{smooth} deviation; of
+differences in the \code{size} and the \code{timing} of the population's change, in
+the unit of \code{f}; of each row's own \code{noise}; and of the noise that is
+\code{shared}.
 }
 \description{
 \code{print()} gives the mean rate over the record and the rate at the last
@@ -59,6 +66,9 @@ A fit checks itself. If its whitened residuals are strongly correlated, hold
 a trend, or show that \code{se} is far too large, \code{\link[=gp_deriv]{gp_deriv()}} gives one warning,
 of class \code{gpderiv_contradiction}, that says what to try. Data without noise,
 surfaces and \code{method = "eb"} are not checked.
+
+Rows whose x starts again or turns back, in runs that differ by more than
+noise, are several series. They give a warning of class \code{gpderiv_stacked}.
 
 \code{summary()} adds the candidates' weights, the coefficients, and checks of the
 whitened residuals: the leading candidate's one-step prediction errors over

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <limits>
 
 namespace gpderiv::r {
 namespace {
@@ -91,6 +92,42 @@ std::string word(SEXP value) {
   return CHAR(STRING_ELT(value, 0));
 }
 
+Vector read_vector(SEXP list, const char* name, Index size, double lowest,
+                   double highest) {
+  const auto values = numbers(field(list, name));
+  require_intact(values.cols() == 1 && values.rows() == size &&
+                 (values.array() >= lowest && values.array() <= highest).all());
+  return values;
+}
+
+Index length_of(SEXP list, const char* name) {
+  return Rf_xlength(field(list, name));
+}
+
+Matrix read_matrix(SEXP stored, Index rows, Index columns) {
+  const auto values = numbers(stored);
+  require_intact(values.rows() == rows && values.cols() == columns &&
+                 values.allFinite());
+  return values;
+}
+
+std::vector<double> read_places(SEXP stored, const char* name) {
+  const Vector places = read_vector(stored, name, length_of(stored, name),
+                                    std::numeric_limits<double>::lowest());
+  std::vector<double> result(places.data(), places.data() + places.size());
+  require_intact(std::is_sorted(result.begin(), result.end()));
+  return result;
+}
+
+std::shared_ptr<const Splines> read_splines(SEXP stored) {
+  const std::vector<double> knots = read_places(stored, "knots");
+  if (knots.empty()) return nullptr;
+  require_intact(knots.size() > 1 &&
+                 std::adjacent_find(knots.begin(), knots.end()) == knots.end());
+  return std::make_shared<const Splines>(
+      Eigen::Map<const Vector>(knots.data(), static_cast<Index>(knots.size())));
+}
+
 Rcpp::NumericVector to_vector(const Eigen::Ref<const Matrix>& values) {
   Rcpp::NumericVector result = Rcpp::no_init(values.size());
   Eigen::Map<Matrix>(result.begin(), values.rows(), values.cols()) = values;
@@ -177,6 +214,15 @@ Rows read_rows(SEXP data) {
   rows.x_se = columns_of(field(data, "x_se"), rows.count, columns);
   rows.offset = columns_of(field(data, "offset"), rows.count, columns);
   rows.trials = columns_of(field(data, "trials"), rows.count, columns);
+  rows.subject = columns_of(field(data, "subject"), rows.count, columns);
+  if (rows.subject != nullptr) {
+    const Eigen::Map<const Vector> codes(rows.subject, rows.count);
+    require_intact(
+        x.cols() == 1 &&
+        (codes.array() >= 1 && codes.array() <= static_cast<double>(rows.count))
+            .all());
+    rows.subjects = static_cast<Index>(codes.maxCoeff());
+  }
   rows.y = columns_of(field(data, "y"), rows.count, columns);
   rows.adjust = columns_of(field(data, "adjust"), rows.count, rows.terms);
   require_intact(x.size() > 0 && columns == 1);
@@ -202,7 +248,7 @@ Sites read_sites(SEXP query, const Frame& frame,
   return sites;
 }
 
-Query read_query(SEXP query, const Posterior& posterior) {
+Query read_query(SEXP query, SEXP stored, const Posterior& posterior) {
   Sites sites = read_sites(query, posterior.frame(), posterior.model.kernels);
   Index terms = 0;
   const double* adjust =
@@ -210,7 +256,10 @@ Query read_query(SEXP query, const Posterior& posterior) {
   require_intact(terms == 0 || terms == posterior.adjust_terms());
   Matrix values =
       Eigen::Map<const Matrix>(adjust, sites.size(), terms).transpose();
-  return {std::move(sites), std::move(values)};
+  Query result{std::move(sites), std::move(values)};
+  SEXP subject = field(stored, "focus");
+  if (!Rf_isNull(subject)) read_subjects(subject, stored, posterior, result);
+  return result;
 }
 
 }  // namespace gpderiv::r

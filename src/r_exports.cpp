@@ -1,4 +1,6 @@
 // The functions that R calls. Each converts, calls the core and converts back.
+#include <numeric>
+
 #include "data/nines.h"
 #include "posterior/draws.h"
 #include "posterior/fixed_normals.h"
@@ -64,7 +66,9 @@ Sorted read_fitted_rows(SEXP data, const Posterior& posterior) {
   const Rows rows = read_rows(data);
   require_intact(numbers(field(data, "x")).allFinite() &&
                  rows.inputs == posterior.frame().span.size() &&
-                 rows.terms == posterior.adjust_terms());
+                 rows.terms == posterior.adjust_terms() &&
+                 (rows.subjects > 0) ==
+                     (posterior.supports.front()->pooling != nullptr));
   return sort_rows(rows, true);
 }
 
@@ -120,7 +124,7 @@ Rcpp::List cpp_marginals(SEXP posterior, SEXP query, double level, SEXP new_se,
                          int threads) {
   const Call call(threads);
   const Posterior fit = read_posterior(posterior);
-  const Query asked = read_query(query, fit);
+  const Query asked = read_query(query, posterior, fit);
   std::optional<Vector> errors;
   if (!Rf_isNull(new_se)) errors = per_site(new_se, asked.size());
   return write_marginals(marginals(fit, asked, level, errors));
@@ -131,7 +135,7 @@ Rcpp::List cpp_functionals(SEXP posterior, SEXP query, SEXP weights,
                            double level) {
   const Call call;
   const Posterior fit = read_posterior(posterior);
-  const Query asked = read_query(query, fit);
+  const Query asked = read_query(query, posterior, fit);
   require_intact(asked.size() > 0 && numbers(weights).cols() == asked.size());
   return write_marginals(functionals(fit, asked, numbers(weights), level));
 }
@@ -140,7 +144,7 @@ Rcpp::List cpp_functionals(SEXP posterior, SEXP query, SEXP weights,
 Rcpp::NumericVector cpp_covariance(SEXP posterior, SEXP query) {
   const Call call;
   const Posterior fit = read_posterior(posterior);
-  const Query asked = read_query(query, fit);
+  const Query asked = read_query(query, posterior, fit);
   return write_answer(asked.size() > 0 ? joint_moments(fit, asked).covariance
                                        : Matrix());
 }
@@ -156,7 +160,7 @@ Rcpp::List cpp_coefficients(SEXP posterior) {
 Rcpp::NumericVector cpp_draws(SEXP posterior, SEXP query, int n, int stream) {
   const Call call;
   const Posterior fit = read_posterior(posterior);
-  const Query asked = read_query(query, fit);
+  const Query asked = read_query(query, posterior, fit);
   if (asked.size() == 0) return to_matrix(Matrix(0, n));
   return write_answer(posterior_draws(fit, asked, n, *make_normals(stream)));
 }
@@ -166,6 +170,9 @@ Rcpp::List cpp_residuals(SEXP posterior, SEXP data, int candidate) {
   const Call call;
   Posterior fit = read_posterior(posterior);
   const Sorted sorted = read_fitted_rows(data, fit);
+  std::vector<Index> everyone(read_rows(data).subjects);
+  std::iota(everyone.begin(), everyone.end(), 1);
+  if (!everyone.empty()) fit.members = read_members(posterior, fit, everyone);
   fit.adaptation.pseudo = read_pseudo_data(posterior, sorted.series.size());
   require_intact(candidate > 0 &&
                  static_cast<std::size_t>(candidate) <= fit.optima.size());

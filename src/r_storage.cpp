@@ -75,26 +75,6 @@ Rcpp::List write_components(const std::vector<Component>& components) {
        {"root", collect_matrices(components, [](auto& c) { return c.root; })}});
 }
 
-// A vector of `size` numbers from `lowest` to `highest`.
-Vector read_vector(SEXP list, const char* name, Index size, double lowest,
-                   double highest = std::numeric_limits<double>::max()) {
-  const auto values = numbers(field(list, name));
-  require_intact(values.cols() == 1 && values.rows() == size &&
-                 (values.array() >= lowest && values.array() <= highest).all());
-  return values;
-}
-
-Index length_of(SEXP list, const char* name) {
-  return Rf_xlength(field(list, name));
-}
-
-Matrix read_matrix(SEXP stored, Index rows, Index columns) {
-  const auto values = numbers(stored);
-  require_intact(values.rows() == rows && values.cols() == columns &&
-                 values.allFinite());
-  return values;
-}
-
 void read_blocks(SEXP stored, std::vector<Component>& components) {
   constexpr double kTiny = std::numeric_limits<double>::min();
   const Index count = length_of(stored, "component");
@@ -169,28 +149,23 @@ std::vector<Component> read_components(
 }
 
 Rcpp::List write_support(const Series& series) {
-  return named_list({{"x", to_matrix(series.x)},
-                     {"values", to_matrix(series.values)},
-                     {"weight", to_vector(series.weight)},
-                     {"known", to_vector(series.known)},
-                     {"scale", to_vector(series.scale)},
-                     {"steps", Rcpp::wrap(series.trend.steps)},
-                     {"breaks", Rcpp::wrap(series.trend.breaks)},
-                     {"offset", to_vector(series.standard.offset)},
-                     {"unit", Rf_ScalarReal(series.standard.unit)},
-                     {"folded", Rf_ScalarLogical(series.folded ? 1 : 0)}});
+  Named parts{{"x", to_matrix(series.x)},
+              {"values", to_matrix(series.values)},
+              {"weight", to_vector(series.weight)},
+              {"known", to_vector(series.known)},
+              {"scale", to_vector(series.scale)},
+              {"steps", Rcpp::wrap(series.trend.steps)},
+              {"breaks", Rcpp::wrap(series.trend.breaks)},
+              {"offset", to_vector(series.standard.offset)},
+              {"unit", Rf_ScalarReal(series.standard.unit)},
+              {"folded", Rf_ScalarLogical(series.folded ? 1 : 0)}};
+  if (series.pooling) parts.emplace_back("pooling", write_pooling(series));
+  return named_list(parts);
 }
 
-std::vector<double> read_places(SEXP stored, const char* name) {
-  const Vector places = read_vector(stored, name, length_of(stored, name),
-                                    std::numeric_limits<double>::lowest());
-  std::vector<double> result(places.data(), places.data() + places.size());
-  require_intact(std::is_sorted(result.begin(), result.end()));
-  return result;
-}
-
-std::shared_ptr<const Series> read_support(SEXP stored, int degree,
-                                           const Frame& frame) {
+std::shared_ptr<const Series> read_support(
+    SEXP stored, int degree, const Frame& frame,
+    const std::shared_ptr<const Deviations>& deviations) {
   auto series = std::make_shared<Series>();
   series->x = numbers(field(stored, "x"));
   series->values = numbers(field(stored, "values"));
@@ -214,17 +189,8 @@ std::shared_ptr<const Series> read_support(SEXP stored, int degree,
                  series->x.allFinite() && series->values.allFinite() &&
                  (curve ? std::is_sorted(x, x + n)
                         : series->trend.size() == series->trend.monomials()));
+  if (deviations) read_pooling(field(stored, "pooling"), deviations, *series);
   return series;
-}
-
-// Null if there are no knots.
-std::shared_ptr<const Splines> read_splines(SEXP stored) {
-  const std::vector<double> knots = read_places(stored, "knots");
-  if (knots.empty()) return nullptr;
-  require_intact(knots.size() > 1 &&
-                 std::adjacent_find(knots.begin(), knots.end()) == knots.end());
-  return std::make_shared<const Splines>(
-      Eigen::Map<const Vector>(knots.data(), static_cast<Index>(knots.size())));
 }
 
 Rcpp::List write_adaptation(const Adaptation& adaptation) {
@@ -317,22 +283,25 @@ Rcpp::List write_fit(const Fit& fit, SEXP model) {
   }
   Matrix place(frame.span.size(), 2);
   place << frame.shift, frame.centre;
-  return named_list({{"candidates", write_reports(fit.reports)},
-                     {"screened", Rcpp::wrap(fit.screened)},
-                     {"df", Rf_ScalarReal(fit.df)},
-                     {"resolution", Rf_ScalarReal(fit.resolution)},
-                     {"other_cutoff", Rf_ScalarReal(fit.other_cutoff)},
-                     {"centre", to_vector(frame.shift + frame.centre)},
-                     {"span", to_vector(frame.span)},
-                     {"place", to_matrix(place)},
-                     {"model", model},
-                     {"finest", Rf_ScalarReal(fit.finest)},
-                     {"events", write_events(fit.events)},
-                     {"checks", write_checks(fit.checks)},
-                     {"adaptation", write_adaptation(posterior.adaptation)},
-                     {"supports", supports},
-                     {"components", write_components(posterior.components)},
-                     {"optima", write_components(posterior.optima)}});
+  Named parts{{"candidates", write_reports(fit.reports)},
+              {"screened", Rcpp::wrap(fit.screened)},
+              {"df", Rf_ScalarReal(fit.df)},
+              {"resolution", Rf_ScalarReal(fit.resolution)},
+              {"other_cutoff", Rf_ScalarReal(fit.other_cutoff)},
+              {"centre", to_vector(frame.shift + frame.centre)},
+              {"span", to_vector(frame.span)},
+              {"place", to_matrix(place)},
+              {"model", model},
+              {"finest", Rf_ScalarReal(fit.finest)},
+              {"events", write_events(fit.events)},
+              {"checks", write_checks(fit.checks)},
+              {"adaptation", write_adaptation(posterior.adaptation)},
+              {"supports", supports},
+              {"components", write_components(posterior.components)},
+              {"optima", write_components(posterior.optima)}};
+  if (posterior.members)
+    parts.emplace_back("subjects", write_subjects(posterior));
+  return named_list(parts);
 }
 
 PseudoData read_pseudo_data(SEXP stored, Index rows) {
@@ -353,10 +322,11 @@ Posterior read_posterior(SEXP stored) {
                     read_vector(stored, "span", inputs, 1e-300)};
   Posterior posterior;
   posterior.model = read_solving(field(stored, "model"), inputs);
+  const auto deviations = read_deviations(stored, frame);
   for (SEXP support : elements(field(stored, "supports"))) {
-    posterior.supports.push_back(
-        read_support(support, posterior.model.trend, frame));
-    require_intact(posterior.supports.back()->values.rows() ==
+    const Series& read = *posterior.supports.emplace_back(
+        read_support(support, posterior.model.trend, frame, deviations));
+    require_intact(read.values.rows() - read.latent ==
                    posterior.adjust_terms() + 1);
   }
   require_intact(!posterior.supports.empty());

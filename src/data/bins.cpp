@@ -1,5 +1,6 @@
 #include "data/bins.h"
 
+#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -110,6 +111,13 @@ class CubicFit {
 };
 
 }  // namespace
+
+GaussRule gauss_rule(const Bin& bin) {
+  Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d> jacobi;
+  jacobi.computeFromTridiagonal(bin.diagonal, bin.off_diagonal);
+  return {bin.middle + bin.half * jacobi.eigenvalues().array().max(-1).min(1),
+          jacobi.eigenvectors()};
+}
 
 void for_each_bin(const Series& series, double width,
                   const std::function<void(const Bin&)>& visit) {

@@ -33,6 +33,16 @@ struct Bin {
   }
 };
 
+// Column j of `vectors` holds the orthonormal polynomials at node j, times the
+// root of that node's share of the weight.
+struct GaussRule {
+  Eigen::Vector4d places;
+  Eigen::Matrix4d vectors;
+};
+
+// Of a bin that has a cubic.
+GaussRule gauss_rule(const Bin& bin);
+
 // Halves the series until each bin is no wider than `width`, holds no jump and
 // determines its cubic well, and visits the bins in order.
 void for_each_bin(const Series& series, double width,

@@ -1,6 +1,5 @@
 #include "data/reduce.h"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 
 #include "data/bins.h"
@@ -32,12 +31,10 @@ class Reducer {
     }
     result_.widest = std::max(result_.widest, 2 * bin.half);
     result_.heaviest = std::max(result_.heaviest, bin.weight);
-    // Eigenvector j holds the orthonormal polynomials at node j, up to scale.
-    jacobi_.computeFromTridiagonal(bin.diagonal, bin.off_diagonal);
+    const GaussRule rule = gauss_rule(bin);
     for (Index j = 0; j < Bin::kTerms; ++j) {
-      const auto vector = jacobi_.eigenvectors().col(j);
-      const double t = std::clamp(jacobi_.eigenvalues()[j], -1.0, 1.0);
-      add_node(bin.middle + bin.half * t, bin.weight * square(vector[0]),
+      const auto vector = rule.vectors.col(j);
+      add_node(rule.places[j], bin.weight * square(vector[0]),
                bin.coefficients.transpose().lazyProduct(vector) / vector[0]);
     }
   }
@@ -116,7 +113,6 @@ class Reducer {
   const Series& series_;
   Index rows_;
   Matrix gram_;
-  Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d> jacobi_;
   std::vector<double> x_;
   std::vector<double> weights_;
   std::vector<double> scales_;

@@ -86,7 +86,8 @@ std::vector<std::uint32_t> arrange(const Rows& rows, bool keep_rows,
   series.known.resize(rows.se != nullptr ? n : 0);
   std::vector<std::uint32_t> order;
   if (rows.inputs == 1 && !std::is_sorted(rows.x, rows.x + n)) {
-    if (!keep_rows && rows.terms == 0 && rows.se == nullptr) {
+    if (!keep_rows && rows.terms == 0 && rows.se == nullptr &&
+        rows.subjects == 0) {
       sort_pairs(rows.x, rows.y, n, series.x.data(), series.values.data());
       series.x.array() -= shift[0];
       return order;
@@ -106,6 +107,10 @@ std::vector<std::uint32_t> arrange(const Rows& rows, bool keep_rows,
   gather(rows.y, series.values.row(rows.terms), 0);
   if (rows.se != nullptr) gather(rows.se, series.known.data(), 0);
   series.known = series.known.array().square();
+  for (Index i = 0; rows.subjects > 0 && i < n; ++i) {
+    series.subject.push_back(
+        static_cast<Index>(rows.subject[order.empty() ? i : order[i]]) - 1);
+  }
   return order;
 }
 
@@ -191,6 +196,20 @@ Sample standardise(Series raw, bool pseudo) {
 void standardise_as(const Standard& standard, Series& series) {
   subtract(standard.offset, series);
   rescale(standard, series);
+}
+
+void standardise_further(const Standard& further, Series& series) {
+  const Standard first = series.standard;
+  standardise_as(further, series);
+  series.standard = {first.offset + first.unit * further.offset,
+                     first.unit * further.unit};
+}
+
+Standard standard_of_rows(const Series& nodes) {
+  const Vector& all = nodes.standard.offset;
+  Vector offset = all.tail(all.size() - nodes.latent);
+  offset.head(nodes.trend.size()) = all.head(nodes.trend.size());
+  return {offset, nodes.standard.unit};
 }
 
 // The variance of white noise that would miss the line through the points `lag`

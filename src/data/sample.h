@@ -24,6 +24,9 @@ struct Rows {
   // Of a likelihood.
   const double* offset = nullptr;
   const double* trials = nullptr;
+  // Counted from 1, up to `subjects`.
+  const double* subject = nullptr;
+  Index subjects = 0;
 };
 
 // The rows cannot be fitted with this model.
@@ -55,6 +58,10 @@ Sorted sort_rows(const Rows& rows, bool keep_rows);
 // Takes the least-squares fit from y, and scales what is left to variance 1.
 Sample standardise(Series raw, bool pseudo = false);
 void standardise_as(const Standard& standard, Series& series);
+// Does so again, to a series that is in the core's units already.
+void standardise_further(const Standard& further, Series& series);
+// That of the rows which a series of nodes stands for.
+Standard standard_of_rows(const Series& nodes);
 // One of Scales::scatter, at any lag.
 double scatter_at(const Series& series, Index lag, double tie);
 // Scales::scatter, for lags up to `longest`; x closer than `tie` are the same.

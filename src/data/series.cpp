@@ -32,9 +32,13 @@ Series Series::subset(const std::vector<Index>& chosen) const {
     for (Index k = 0; k < part.size(); ++k) part[k] = all[chosen[k]];
     return part;
   };
-  return {columns_of(x),     columns_of(values), entries_of(weight),
-          entries_of(known), entries_of(scale),  trend,
-          standard,          remainder,          folded};
+  Series part{columns_of(x),     columns_of(values), entries_of(weight),
+              entries_of(known), entries_of(scale),  trend,
+              standard,          remainder,          folded};
+  for (Index k = 0; !subject.empty() && k < count; ++k) {
+    part.subject.push_back(subject[chosen[k]]);
+  }
+  return part;
 }
 
 }  // namespace gpderiv

@@ -2,6 +2,7 @@
 #ifndef GPDERIV_DATA_SERIES_H_
 #define GPDERIV_DATA_SERIES_H_
 
+#include <memory>
 #include <vector>
 
 #include "model/trend.h"
@@ -22,6 +23,8 @@ struct Standard {
   double unit = 1;
 };
 
+struct Pooling;
+
 // Point i has white noise of variance known[i] + white / weight[i]. With one
 // input, x is sorted.
 struct Series {
@@ -35,11 +38,21 @@ struct Series {
   Remainder remainder;
   // The weights hold the whole noise model, so white is 1 and nothing else.
   bool folded = false;
+  // Of each point, counted from 0; empty unless the points are subjects' rows.
+  std::vector<Index> subject = {};
+  // Set if the points are nodes that stand for such rows. The first `latent`
+  // rows of `values` then carry the subjects' deviations.
+  std::shared_ptr<const Pooling> pooling = {};
+  Index latent = 0;
 
   Index size() const { return x.cols(); }
   // Solvers treat the trend, the adjust terms and y alike, in that order.
   Index columns() const { return trend.size() + values.rows(); }
   double rows() const { return static_cast<double>(size()) + remainder.rows; }
+  // The variance of the noise that the remainder has, where white is `white`.
+  double remainder_variance(double white) const {
+    return folded || pooling ? 1 : white;
+  }
   double weight_at(Index i) const { return weight.size() > 0 ? weight[i] : 1; }
   double known_at(Index i) const { return known.size() > 0 ? known[i] : 0; }
   double scale_at(Index i) const { return scale.size() > 0 ? scale[i] : 1; }

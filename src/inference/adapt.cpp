@@ -137,7 +137,8 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
     for (Adaptation& each : propose_steps(task_, trial))
       add() = std::move(each);
   }
-  if (adapts.smoothness && trial.variation && trial.grain == 0) {
+  if (adapts.smoothness && trial.variation && trial.grain == 0 &&
+      !trial.population) {
     if (const std::optional<Feature> feature =
             narrow_feature(trial, proposals)) {
       Adaptation& added = add();

@@ -39,10 +39,12 @@ class Averager {
         context_(trial.context),
         model_(task.model),
         sample_(*trial.sample),
+        population_(trial.population),
         engines_(task.engines),
         search_(trial.search) {
     fit_.posterior.model = model_;
     fit_.posterior.adaptation = trial.adaptation;
+    fit_.posterior.members = trial.members();
     fit_.other_cutoff = search_.other_cutoff;
   }
 
@@ -60,6 +62,10 @@ class Averager {
       fit_.reports.push_back(report(share));
     }
     if (!model_.bayes) fit_.posterior.components = {fit_.posterior.optima[0]};
+    if (model_.bayes && population_) {
+      population_->average_over_spread(sample_.series, engines_,
+                                       fit_.posterior);
+    }
     describe();
     return std::move(fit_);
   }
@@ -220,9 +226,9 @@ class Averager {
     const Candidate& candidate = *share.entry->candidate;
     const Evaluation& at = share.optimum.at;
     const NoiseSetting& noise = at.setting.noise;
-    const double rows = context_.scales.rows;
+    const double rows = sample_.series.rows();
     const double unit = context_.scales.unit;
-    const double dof = rows - static_cast<double>(at.coefficients.size());
+    const double dof = rows - static_cast<double>(sample_.series.columns() - 1);
     Report result{share.entry->kernel,
                   model_.noises[share.entry->noise],
                   at.hyper.lengthscale,
@@ -245,6 +251,15 @@ class Averager {
     for (const Mode& mode : candidate.modes) {
       if (!mode.nodes.empty()) result.numbers["error"] = mode.error;
       if (!mode.nodes.empty()) break;
+    }
+    if (population_) {
+      const double white = population_->nodes()->pooling->spread.white;
+      result.numbers["shared"] = result.numbers["sigma2"];
+      result.numbers["sigma2"] = white * square(unit);
+      result.numbers["lambda"] = white / (rows * at.hyper.variance);
+      result.numbers["error"] =
+          population_->binning_error(*candidate.engine().kernel, at.hyper);
+      result.parameters += population_->parameters();
     }
     const double* value = noise.shape.data();
     for (const Parameter& each :
@@ -282,6 +297,7 @@ class Averager {
   const Context& context_;
   const Model& model_;
   const Sample& sample_;
+  const std::optional<Population>& population_;
   const std::vector<Engine>& engines_;
   Search& search_;
   std::vector<Share> shares_;

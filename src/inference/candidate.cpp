@@ -39,7 +39,7 @@ bool Candidate::is_lean(int level) const {
   constexpr Index kManyTerms = 6;
   const Series& series = *data_.pyramid->at(level).series;
   const Index terms = series.values.rows() - 1;
-  return terms >= kManyTerms && !series.folded &&
+  return terms >= kManyTerms && !series.folded && !series.pooling &&
          static_cast<double>(terms) <
              context_.model.tol / 2 * static_cast<double>(series.size()) &&
          &series == &data_.pyramid->exact();

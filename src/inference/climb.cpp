@@ -30,18 +30,18 @@ void correct(const Vector& step, const Vector& fall, Matrix& curvature) {
 // Moves from `from` to `at`. The curvature is measured along `probes` of its
 // principal axes, from the `first` on, by differences of the gradient a
 // hundredth of a standard deviation out; BFGS carries over the rest.
-std::optional<Foothold> survey(const Objective& objective, const Foothold& from,
+std::optional<Foothold> survey(const Landscape& landscape, const Foothold& from,
                                const Vector& at, Index probes, Index first) {
   const Index k = at.size();
   const Spectrum axes = spectrum(from.peak.curvature);
   const Vector steps =
       (0.01 / axes.values.array().abs().sqrt()).max(1e-5).min(0.01);
   const auto axis = [&](Index probe) { return (first + probe) % k; };
-  Objective::Points points{at};
+  Landscape::Points points{at};
   for (Index j = 0; j < probes; ++j) {
     points.emplace_back(at + steps[axis(j)] * axes.vectors.col(axis(j)));
   }
-  const std::vector<Slope> slopes = objective.slopes(points);
+  const std::vector<Slope> slopes = landscape.slopes(points);
   Foothold result{{at, slopes[0].value, from.peak.curvature},
                   slopes[0].gradient,
                   probes == k};
@@ -67,13 +67,15 @@ std::optional<Foothold> survey(const Objective& objective, const Foothold& from,
 
 // The Newton step, uphill and of bounded length along each principal axis.
 // Coordinates that press against a limit stay there.
-Vector newton_step(const Objective& objective, const Foothold& here) {
+Vector newton_step(const Landscape& landscape, const Foothold& here) {
   Matrix curvature = here.peak.curvature;
   Vector gradient = here.gradient;
-  for (Index k = 0; !objective.bayes() && k < gradient.size(); ++k) {
-    const Space::Axis& axis = objective.space().axes()[k];
-    const double at = here.peak.at[k];
-    if (gradient[k] < 0 ? at > axis.lower : at < axis.upper) continue;
+  const Vector nudged =
+      landscape.within(here.peak.at + gradient.unaryExpr([](double slope) {
+        return slope < 0 ? -1e-9 : 1e-9;
+      }));
+  for (Index k = 0; k < gradient.size(); ++k) {
+    if (nudged[k] != here.peak.at[k]) continue;
     gradient[k] = 0;
     curvature.row(k).setZero();
     curvature.col(k).setZero();
@@ -90,23 +92,19 @@ Vector newton_step(const Objective& objective, const Foothold& here) {
   return step;
 }
 
-Vector within(const Objective& objective, const Vector& at) {
-  return objective.bayes() ? at : objective.space().clamp(at);
-}
-
 // Tries as many shorter steps at once as cost nothing more, until one gains.
-std::optional<Peak> backtrack(const Objective& objective, const Peak& from,
+std::optional<Peak> backtrack(const Landscape& landscape, const Peak& from,
                               const Vector& step) {
   constexpr std::array<double, 8> kLengths{0.6,  0.35,  0.2,   0.1,
                                            0.04, 0.012, 0.004, 0.001};
-  const std::size_t width = objective.width();
+  const std::size_t width = landscape.width();
   for (std::size_t first = width > 1 ? 0 : 1; first < kLengths.size();
        first += std::max<std::size_t>(width, 2)) {
-    Objective::Points points;
+    Landscape::Points points;
     for (std::size_t i = first; i < first + width; ++i) {
-      points.push_back(within(objective, from.at + kLengths[i] * step));
+      points.push_back(landscape.within(from.at + kLengths[i] * step));
     }
-    const std::vector<double> values = objective.values(points);
+    const std::vector<double> values = landscape.values(points);
     const auto best = std::max_element(values.begin(), values.end());
     if (*best > from.value) {
       return Peak{points[best - values.begin()], *best, from.curvature};
@@ -117,19 +115,20 @@ std::optional<Peak> backtrack(const Objective& objective, const Peak& from,
 
 }  // namespace
 
-std::optional<Peak> climb(const Objective& objective, const Peak& start,
-                          double tolerance, const Abandon& abandon) {
+std::optional<Peak> climb(const Landscape& landscape, const Peak& start,
+                          double tolerance, const Abandon& abandon,
+                          Curvature curvature) {
   constexpr int kMostSteps = 100;
   // The quadratic model is trusted to finish a step of up to this length.
   constexpr double kTrustedStep = 0.4;
   const Index k = start.at.size();
-  if (k == 0) return Peak{start.at, objective.values({start.at})[0]};
-  const Index spare = std::min(static_cast<Index>(objective.width()) - 1, k);
+  if (k == 0) return Peak{start.at, landscape.values({start.at})[0]};
+  const Index spare = std::min(static_cast<Index>(landscape.width()) - 1, k);
   const bool informed = start.curvature.size() > 0;
   Foothold here{start, Vector(), false};
   if (!informed) here.peak.curvature = Matrix::Identity(k, k);
   const auto move_to = [&](const Vector& at, Index probes, Index first) {
-    std::optional<Foothold> next = survey(objective, here, at, probes, first);
+    std::optional<Foothold> next = survey(landscape, here, at, probes, first);
     if (!next || (at != here.peak.at && next->peak.value <= here.peak.value)) {
       return false;
     }
@@ -138,23 +137,23 @@ std::optional<Peak> climb(const Objective& objective, const Peak& start,
   };
   if (!move_to(start.at, informed ? spare : k, 0)) return start;
   for (Index steps = 1; steps < kMostSteps; ++steps) {
-    const Vector step = newton_step(objective, here);
+    const Vector step = newton_step(landscape, here);
     const double gain = here.gradient.dot(step) / 2;
     if (steps > 1 && abandon && abandon(here.peak, gain)) return {};
     const double before = here.peak.value;
     if (gain < tolerance) {
-      if (!here.measured && move_to(here.peak.at, k, 0)) {
+      if (!here.measured && curvature == Curvature::kMeasured &&
+          move_to(here.peak.at, k, 0)) {
         continue;
       }
       const Vector end = here.peak.at + step;
-      if (step.norm() < kTrustedStep && within(objective, end) == end) {
+      if (step.norm() < kTrustedStep && landscape.within(end) == end) {
         return Peak{end, before + gain, here.peak.curvature};
       }
       break;
     }
-    if (!move_to(within(objective, here.peak.at + step), spare,
-                 steps * spare)) {
-      std::optional<Peak> nearer = backtrack(objective, here.peak, step);
+    if (!move_to(landscape.within(here.peak.at + step), spare, steps * spare)) {
+      std::optional<Peak> nearer = backtrack(landscape, here.peak, step);
       if (nearer && !move_to(nearer->at, spare, steps * spare)) return nearer;
     }
     // A stall may come from a stale curvature, and otherwise ends the climb.

@@ -4,10 +4,31 @@
 #define GPDERIV_INFERENCE_CLIMB_H_
 
 #include <functional>
+#include <vector>
 
-#include "inference/objective.h"
+#include "solvers/solver.h"
 
 namespace gpderiv {
+
+struct Slope {
+  double value;
+  Vector gradient;
+  Gradient of_deviance = {};  // As a solver gave it.
+};
+
+// A function to be maximised.
+class Landscape {
+ public:
+  using Points = std::vector<Vector>;
+
+  virtual ~Landscape() = default;
+  virtual std::vector<double> values(const Points& points) const = 0;
+  virtual std::vector<Slope> slopes(const Points& points) const = 0;
+  // The nearest point that is allowed.
+  virtual Vector within(const Vector& at) const = 0;
+  // How many points cost as much as one.
+  virtual std::size_t width() const = 0;
+};
 
 struct Peak {
   Vector at;
@@ -20,9 +41,13 @@ inline bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }
 // Whether to abandon a climb at a place, given the gain that it expects.
 using Abandon = std::function<bool(const Peak&, double)>;
 
+// Whether a peak's curvature is measured there, or is good enough as it came.
+enum class Curvature { kMeasured, kCarried };
+
 // Climbs until a step would gain less than `tolerance`; empty if abandoned.
-std::optional<Peak> climb(const Objective& objective, const Peak& start,
-                          double tolerance, const Abandon& abandon = {});
+std::optional<Peak> climb(const Landscape& landscape, const Peak& start,
+                          double tolerance, const Abandon& abandon = {},
+                          Curvature curvature = Curvature::kMeasured);
 
 }  // namespace gpderiv
 

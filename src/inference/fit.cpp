@@ -16,7 +16,8 @@ std::unique_ptr<Trial> first_trial(const Task& task, PseudoData pseudo) {
   Series sorted = task.sorted();
   Adaptation adaptation;
   adaptation.pseudo = std::move(pseudo);
-  if (model.bayes && model.noises.size() > 1 && model.likelihood.empty()) {
+  if (model.bayes && model.noises.size() > 1 && model.likelihood.empty() &&
+      task.rows.subjects == 0) {
     adaptation.stride = oversampling(sorted, model.cutoff);
   }
   auto trial = std::make_unique<Trial>(task, adaptation, std::move(sorted),
@@ -24,6 +25,40 @@ std::unique_ptr<Trial> first_trial(const Task& task, PseudoData pseudo) {
   if (adaptation.stride == 1 || !trial->search.reads_fast()) return trial;
   adaptation.stride = 1;
   return std::make_unique<Trial>(task, adaptation, task.sorted());
+}
+
+// Noise that subjects share can be weighed only where they share their x.
+Model suited_to(const Rows& rows, Model model) {
+  if (rows.subjects == 0 ||
+      (model.noises.size() == 1 &&
+       NoiseTerms::make(model.noises[0], Scales())->is_white()))
+    return model;
+  model.shares_noise =
+      shares_places(sort_rows(rows, false).series, rows.subjects);
+  if (!model.shares_noise && model.noises.size() == 1) {
+    throw Unfittable(
+        "With `subject`, correlated `noise` is what subjects share at the same "
+        "x, but these are seldom seen at the same x. Leave `noise` out: each "
+        "subject's own slow noise is part of its deviation.");
+  }
+  if (!model.shares_noise) model.noises.resize(1);
+  return model;
+}
+
+// Halves a population's bins for as long as they hide some of its curve.
+std::unique_ptr<Trial> refine_bins(const Task& task,
+                                   std::unique_ptr<Trial> trial) {
+  constexpr Index kMostBins = 32;
+  while (trial->population && trial->adaptation.bins < kMostBins) {
+    const auto [candidate, mode] = trial->search.best();
+    if (!(trial->population->binning_error(*candidate.engine().kernel,
+                                           mode.at.hyper) > task.model.tol))
+      break;
+    Adaptation finer = trial->adaptation;
+    finer.bins *= 2;
+    trial = std::make_unique<Trial>(task, finer, task.sorted(), trial.get());
+  }
+  return trial;
 }
 
 // Of the whitened residuals, which should be independent and standard normal.
@@ -48,11 +83,12 @@ Checks check(const Trial& trial) {
 
 }  // namespace
 
-Fit fit_rows(const Rows& rows, const Model& model) {
+Fit fit_rows(const Rows& rows, const Model& asked) {
+  const Model model = suited_to(rows, asked);
   Task task{rows, model, make_engines(model, frame_of(rows)), {}};
   Lineariser lineariser(task);
-  std::unique_ptr<Trial> trial =
-      lineariser.settle(first_trial(task, lineariser.start()));
+  std::unique_ptr<Trial> trial = refine_bins(
+      task, lineariser.settle(first_trial(task, lineariser.start())));
   Adapter adapter(task);
   const Adapts& adapts = model.adapts;
   if (adapts.outliers || adapts.steps || adapts.variance || adapts.smoothness)
@@ -63,8 +99,9 @@ Fit fit_rows(const Rows& rows, const Model& model) {
     trial = lineariser.settle(std::move(trial));
 
   std::vector<Event> events = adapter.events(*trial);
-  const Checks checks =
-      model.bayes && rows.inputs == 1 ? check(*trial) : Checks();
+  const Checks checks = model.bayes && rows.inputs == 1 && rows.subjects == 0
+                            ? check(*trial)
+                            : Checks();
   trial->forget_scores();
   trial->search.follow();
   Fit fit = average(*trial, task);

@@ -55,7 +55,7 @@ struct Fit {
   double other_cutoff = kMissing;
 };
 
-Fit fit_rows(const Rows& rows, const Model& model);
+Fit fit_rows(const Rows& rows, const Model& asked);
 
 }  // namespace gpderiv
 

@@ -89,7 +89,9 @@ std::optional<Data> fold(const Context& context, const Candidate& candidate,
   const Hyper noise{0, Point(), mode.at.hyper.noise};
   // Under correlated noise, a jump is not smooth.
   const bool correlated = noise.noise.count > 0;
-  if (correlated && rows.trend.size() > rows.trend.monomials()) return {};
+  if (rows.pooling ||
+      (correlated && rows.trend.size() > rows.trend.monomials()))
+    return {};
   const std::optional<Pilot> pilot =
       correlated ? std::make_optional<Pilot>(candidate, mode) : std::nullopt;
   const auto series = std::make_shared<Series>(rows);

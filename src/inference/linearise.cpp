@@ -1,6 +1,7 @@
 #include "inference/linearise.h"
 
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "data/working.h"
@@ -130,9 +131,9 @@ void Lineariser::write_sites(PseudoData& pseudo) const {
 // Leaving a point out gives its cavity, once its site's own variance is taken
 // off.
 void Lineariser::match_sites(const Trial& trial, const Series& rows,
-                             const LeftOut& left_out, const Hyper& hyper) {
+                             const LeftOut& left_out, const Noise& noise) {
   const double unit = rows.standard.unit;
-  const double least = 1e-10 + square(unit) * hyper.noise.white;
+  const double least = 1e-10 + square(unit) * noise.white;
   const Vector padding =
       paddings(rows, Vector::NullaryExpr(rows.size(), [&](Index point) {
                  return sites_[trial.row_of(point)].variance;
@@ -191,14 +192,11 @@ void Lineariser::match_additive_sites(const Series& rows, const Smoothed& curve,
 void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
   const auto [candidate, mode] = trial.search.best();
   const Solver& solver = *candidate.engine().solver;
-  const Hyper& hyper = mode.at.hyper;
+  Component fitted = as_component(mode.at);
   Adaptation adaptation = trial.adaptation;
   const Series sorted = task_.sorted();
-  const auto rows_of = [](const Series& rows) {
-    return Query{Sites::values_at(rows.x),
-                 rows.values.topRows(rows.values.rows() - 1)};
-  };
-  const Query judged = rows_of(is_additive() ? sorted : some_of(sorted));
+  const Series judged = is_additive() ? sorted : some_of(sorted);
+  const Noise noise = trial.row_noise(trial.search.best());
   std::optional<Smoothed> last;
   double last_moved = kInfinity;
   damping_ = kDamping;
@@ -207,9 +205,17 @@ void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
     adapt_rows(adaptation, rows);
     if (!trial.points.empty()) rows = rows.subset(trial.points);
     standardise_as(trial.series().standard, rows);
-    const auto [coefficients, root] = regress(solver, rows, hyper);
-    const Smoothed curve =
-        curve_moments(solver, rows, hyper, coefficients, root, judged);
+    Series nodes;
+    std::shared_ptr<const Members> members;
+    if (trial.population)
+      std::tie(nodes, members) = trial.population->pool(rows);
+    const Series& support = members ? nodes : rows;
+    std::tie(fitted.coefficients, fitted.root) =
+        regress(solver, support, fitted.hyper);
+    const auto expected = [&](const Series& asked) {
+      return expected_rows(solver, support, fitted, asked, members);
+    };
+    const Smoothed curve = expected(judged);
     if (last) {
       const double moved = movement(*last, curve) / damping_;
       if (moved < kSettled / 4) break;
@@ -220,10 +226,13 @@ void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
     if (is_additive()) {
       Series all = sorted;
       adapt_rows(adaptation, all);
-      match_additive_sites(all, curve, hyper.noise, rows.standard.unit);
+      match_additive_sites(all, curve, noise, rows.standard.unit);
     } else {
       match_sites(trial, rows,
-                  leave_out(solver, rows, hyper, coefficients, root), hyper);
+                  members ? leave_out_pooled(nodes, rows, expected(rows))
+                          : leave_out(solver, rows, fitted.hyper,
+                                      fitted.coefficients, fitted.root),
+                  noise);
     }
     write_sites(adaptation.pseudo);
   }
@@ -234,7 +243,7 @@ void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
 PseudoData Lineariser::renew(const Trial& trial) {
   PseudoData pseudo;
   if (x_variance_.size() > 0) {
-    const Smoothed rate = trial.predict(task_.sorted(), 1);
+    const Smoothed rate = trial.rate(task_.sorted());
     x_share_ =
         x_variance_.cwiseProduct(rate.means.col(0).cwiseAbs2() + rate.variance);
   }
@@ -258,11 +267,11 @@ std::unique_ptr<Trial> Lineariser::settle(std::unique_ptr<Trial> trial) {
   for (int search = 0; search < kMostSearches; ++search) {
     Adaptation adaptation = trial->adaptation;
     adaptation.pseudo = renew(*trial);
-    const Smoothed before = trial->predict(judged, 0);
+    const Smoothed before = trial->expected(judged);
     auto next =
         std::make_unique<Trial>(task_, std::move(adaptation), task_.sorted(),
                                 search > 0 ? trial.get() : nullptr);
-    const Smoothed after = next->predict(judged, 0);
+    const Smoothed after = next->expected(judged);
     if (is_possible(before) && !is_possible(after)) break;
     trial = std::move(next);
     if (movement(before, after) < 2 * kSettled) break;

@@ -24,7 +24,7 @@ class Lineariser {
   void write_sites(PseudoData& pseudo) const;
   PseudoData renew(const Trial& trial);
   void match_sites(const Trial& trial, const Series& rows,
-                   const LeftOut& left_out, const Hyper& hyper);
+                   const LeftOut& left_out, const Noise& noise);
   void match_additive_sites(const Series& rows, const Smoothed& curve,
                             const Noise& noise, double unit);
   bool is_possible(const Smoothed& curve) const;

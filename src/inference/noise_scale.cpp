@@ -37,9 +37,8 @@ Cells tally(const Task& task, const Trial& trial, const Vector& present,
   const Series& series = trial.series();
   const LeftOut& left_out =
       unwarped ? trial.left_out_unwarped() : trial.left_out();
-  const Noise& noise =
-      (unwarped ? trial.search.best_unwarped() : trial.search.best())
-          .mode.at.hyper.noise;
+  const Noise noise = trial.row_noise(unwarped ? trial.search.best_unwarped()
+                                               : trial.search.best());
   const Vector& knots = trial.variation->splines()->knots();
   const bool exact = left_out.sds.size() > 1;
   const std::vector<Outlier> outliers = weigh_outliers(task, trial);

@@ -117,9 +117,9 @@ void Objective::regress(Whitened& whitened, bool coefficients,
   Matrix& gram = whitened.gram;
   const Index p = gram.rows() - 1;
   const Remainder& remainder = series_.remainder;
-  const double white = series_.folded ? 1 : evaluation.hyper.noise.white;
+  const double white = series_.remainder_variance(evaluation.hyper.noise.white);
   double log_det = whitened.log_det + remainder.log_det;
-  if (remainder.rows > 0 || series_.folded) {
+  if (remainder.rows > 0 || series_.folded || series_.pooling) {
     const Index rows = remainder.gram.rows();
     gram.bottomRightCorner(rows, rows) += remainder.gram / white;
     log_det += remainder.rows * std::log(white);
@@ -211,7 +211,7 @@ Vector Objective::chain(const Vector& at, const Evaluation& evaluation,
                         Gradient gradient) const {
   constexpr double kStep = 1e-5;
   const Remainder& remainder = series_.remainder;
-  if (remainder.rows > 0 && !series_.folded) {
+  if (remainder.rows > 0 && !series_.folded && !series_.pooling) {
     const double white = evaluation.hyper.noise.white;
     const Matrix weights =
         contrasts(evaluation).bottomRows(remainder.gram.rows());

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "inference/climb.h"
 #include "inference/space.h"
 
 namespace gpderiv {
@@ -22,16 +23,8 @@ struct Evaluation {
   double value = -kInfinity;
 };
 
-struct Slope {
-  double value;
-  Vector gradient;
-  Gradient of_deviance;  // As the solver gave it.
-};
-
-class Objective {
+class Objective final : public Landscape {
  public:
-  using Points = std::vector<Vector>;
-
   // With `bayes`, points range freely and are squeezed smoothly into the
   // space's limits.
   Objective(const Context& context, const Engine& engine, const Space& space,
@@ -39,14 +32,20 @@ class Objective {
 
   const Space& space() const { return space_; }
   bool bayes() const { return bayes_; }
-  std::size_t width() const { return engine_.solver->width(); }
+  std::size_t width() const override { return engine_.solver->width(); }
   // The degrees of freedom left to the noise.
   double dof() const { return dof_; }
   // A point of this objective as a point of the space.
   Vector squeeze(const Vector& at) const;
 
-  std::vector<double> values(const Points& points) const;
-  std::vector<Slope> slopes(const Points& points, bool by_row = false) const;
+  Vector within(const Vector& at) const override {
+    return bayes_ ? at : space_.clamp(at);
+  }
+  std::vector<double> values(const Points& points) const override;
+  std::vector<Slope> slopes(const Points& points) const override {
+    return slopes(points, false);
+  }
+  std::vector<Slope> slopes(const Points& points, bool by_row) const;
   std::vector<Evaluation> evaluate(const Points& points) const;
   // With the effective degrees of freedom of the kernel's part of f.
   std::pair<Evaluation, double> describe(const Vector& at) const;

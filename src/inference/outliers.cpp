@@ -45,9 +45,8 @@ double robust_variance(const Vector& values) {
   return *middle / kMedianSquare;
 }
 
-std::vector<Index> without_long_runs(std::vector<Index> rows, Index stride) {
-  std::sort(rows.begin(), rows.end());
-  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+std::vector<Index> without_long_runs(const std::vector<Index>& rows,
+                                     Index stride) {
   std::vector<Index> kept;
   for (auto first = rows.begin(); first != rows.end();) {
     auto end = first + 1;
@@ -58,6 +57,11 @@ std::vector<Index> without_long_runs(std::vector<Index> rows, Index stride) {
   return kept;
 }
 
+// Whether points that are neighbours in order are neighbours in time.
+bool is_one_line(const Trial& trial) {
+  return trial.series().x.rows() == 1 && !trial.population;
+}
+
 // Short runs of points that the series jumps to and back from. A run can drag
 // the fit along, but not the median of the slopes around it.
 std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
@@ -65,7 +69,7 @@ std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
   const Series& series = trial.series();
   const Index gaps = series.size() - 1;
   std::vector<Index> rows;
-  if (gaps < 2 * kWindow || series.x.rows() > 1) return rows;
+  if (gaps < 2 * kWindow || !is_one_line(trial)) return rows;
   const Vector rises = series.y().tail(gaps) - series.y().head(gaps);
   const Vector widths = series.x.row(0).tail(gaps) - series.x.row(0).head(gaps);
   const double spacing = trial.context.scales.spacing;
@@ -141,7 +145,7 @@ double outliers_log_density(const Task& task, const Trial& trial) {
   for (const Outlier& each : outliers) {
     const double alone = size_log_density(each.size, each.sd);
     if (last && last->row + trial.adaptation.stride == each.row &&
-        trial.series().x.rows() == 1) {
+        is_one_line(trial)) {
       sum += std::log(kRunsOn / 2) +
              log_add(alone, size_log_density(each.size - last->size,
                                              kAlike * each.sd));
@@ -159,8 +163,8 @@ std::vector<Outlier> weigh_outliers(const Task& task, const Trial& trial) {
   std::vector<Outlier> result;
   const Series& rows = trial.outliers;
   if (rows.size() == 0) return result;
-  const Smoothed fitted = trial.predict(rows, 0);
-  const Noise& noise = trial.search.best().mode.at.hyper.noise;
+  const Smoothed fitted = trial.expected(rows);
+  const Noise noise = trial.row_noise(trial.search.best());
   const double unit = square(trial.context.scales.unit);
   const auto count = static_cast<double>(rows.size());
   for (Index k = 0; k < rows.size(); ++k) {
@@ -216,15 +220,24 @@ std::vector<std::vector<Index>> propose_outliers(const Task& task,
     if (each.log_odds > 0) renewed.push_back(each.row);
   }
   const std::size_t stayed = renewed.size();
+  // An outlier drags the predictions of its neighbours, or of its subject's
+  // other rows, so only the worst of them goes.
+  const std::vector<Index>& subject = trial.series().subject;
+  std::vector<double> worst_of(task.rows.subjects);
+  for (std::size_t i = 0; i < subject.size(); ++i) {
+    worst_of[subject[i]] =
+        std::max(worst_of[subject[i]], squared(static_cast<Index>(i)));
+  }
+  const auto rival = [&](Index i) {
+    return subject.empty() ? std::max(squared(i - 1), squared(i + 1))
+                           : worst_of[subject[i]];
+  };
   std::vector<Index> worst = renewed;
   double highest = 0;
   for (Index i = 0; i < scores.size(); ++i) {
     if (!(square(scores[i]) > threshold * variance)) continue;
-    // An outlier drags its neighbours' predictions, so only the worst goes.
     const double own = squared(i);
-    if (own <= threshold * variance ||
-        own < std::max(squared(i - 1), squared(i + 1)))
-      continue;
+    if (own <= threshold * variance || own < rival(i)) continue;
     renewed.push_back(trial.row_of(i));
     if (own <= highest) continue;
     highest = own;
@@ -245,7 +258,10 @@ std::vector<std::vector<Index>> propose_outliers(const Task& task,
              trial.grain;
     };
     set.erase(std::remove_if(set.begin(), set.end(), is_rounding), set.end());
-    set = without_long_runs(std::move(set), trial.adaptation.stride);
+    std::sort(set.begin(), set.end());
+    set.erase(std::unique(set.begin(), set.end()), set.end());
+    if (!trial.population)
+      set = without_long_runs(set, trial.adaptation.stride);
     const double left =
         rows - static_cast<double>(set.size() + trial.series().columns());
     if (set != present && left > std::max(rows / 2, 4.0) &&

@@ -78,6 +78,10 @@ std::vector<Index> uncertain_axes(const Space& space, const Peak& peak,
   return axes;
 }
 
+double half_axis_stretch(double radius, double fall) {
+  return std::clamp(radius / std::sqrt(2 * std::max(fall, 1e-9)), 0.3, 2.5);
+}
+
 double log_add(double log_a, double log_b) {
   const double top = std::max(log_a, log_b);
   if (top == -kInfinity) return top;
@@ -149,10 +153,8 @@ std::vector<Node> integrate(const Objective& objective, const Peak& peak,
     points.emplace_back(peak.at + root.lazyProduct(design.back()));
   }
   std::vector<double> stretch = objective.values(points);
-  for (double& each : stretch) {
-    each = radius / std::sqrt(2 * std::max(peak.value - each, 1e-9));
-    each = std::clamp(each, 0.3, 2.5);
-  }
+  for (double& each : stretch)
+    each = half_axis_stretch(radius, peak.value - each);
   const std::vector<Vector> runs = corners(k);
   for (const Vector& run : runs) {
     design.emplace_back(run * (radius / std::sqrt(dimension)));

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "inference/climb.h"
+#include "inference/objective.h"
 
 namespace gpderiv {
 
@@ -30,6 +30,10 @@ std::vector<Node> integrate(const Objective& objective, const Peak& peak,
 // The same for many axes, with nodes of equal weight from Laplace's
 // approximation.
 std::vector<Node> sample_about(const Objective& objective, const Peak& peak);
+// How many times wider than its curvature says a posterior is, on the side
+// where it has fallen by `fall` at `radius` standard deviations.
+double half_axis_stretch(double radius, double fall);
+
 // The log evidence by Laplace's approximation.
 double laplace(const Peak& peak);
 // The distance from a peak in its standard deviations.

@@ -53,7 +53,7 @@ Screen::Screen(const Context& context, const Candidate& white,
       context_{model_, context.scales, context.rounding},
       engine_(white.engine()),
       data_(white.data()) {
-  if (model_.tol == 0 || white.modes.empty()) return;
+  if (model_.tol == 0 || white.modes.empty() || context.scales.pooled) return;
   const Series& rows = white.data().pyramid->exact();
   std::optional<Candidate> weighted;
   if (rows.known.size() > 0) {

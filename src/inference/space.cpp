@@ -28,6 +28,13 @@ Parameter lengthscale_parameter(const Scales& scales, Index input,
           BetaPrime(scales.extent[input] * 0.5, 2, 2)};
 }
 
+// Subjects' own white noise is in the nodes' known errors, and so are the
+// user's limits on it.
+Limits noise_limits(const Context& context, const NoiseTerm& term) {
+  if (context.scales.pooled) return term.is_white() ? Limits{0, 0} : Limits();
+  return context.model.sigma2.times(1 / square(context.scales.unit));
+}
+
 }  // namespace
 
 Context make_context(const Model& model, const Sample& sample) {
@@ -55,12 +62,11 @@ Space::Space(const Context& context, const Engine& engine,
       amplitude_(engine.kernel->amplitude(fixed_.lengthscale)),
       floor_(
           engine.solver->noise_floor(static_cast<Index>(context.scales.rows))),
-      variances_(
-          context.model, context.scales,
-          engine.spec.variance.times(1 / square(context.scales.unit)),
-          held ? Limits{held->sigma2, held->sigma2}
-               : context.model.sigma2.times(1 / square(context.scales.unit)),
-          amplitude_, floor_),
+      variances_(context.model, context.scales,
+                 engine.spec.variance.times(1 / square(context.scales.unit)),
+                 held ? Limits{held->sigma2, held->sigma2}
+                      : noise_limits(context, term),
+                 amplitude_, floor_),
       warp_(std::move(warp)) {
   if (!held) {
     shapes_ = term.parameters();

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "inference/climb.h"
+#include "inference/objective.h"
 
 namespace gpderiv {
 

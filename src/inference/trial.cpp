@@ -45,14 +45,19 @@ Series Task::sorted() const {
 Trial::Trial(const Task& task, Adaptation adaptation, Series sorted,
              const Trial* guide, bool rough)
     : adaptation(std::move(adaptation)),
-      sample(prepare(task, std::move(sorted))),
-      context(make_context(task.model, *sample)),
-      search(context, task.engines, {sample, &sample->series},
+      sample(prepare(task, std::move(sorted), guide)),
+      context(population ? population->context()
+                         : make_context(task.model, *sample)),
+      search(context, task.engines,
+             population
+                 ? population->nodes()
+                 : std::shared_ptr<const Series>(sample, &sample->series),
              task.model.adapts.smoothness && variation && !rough ? &*variation
                                                                  : nullptr,
              guide ? &guide->search : nullptr, rough) {}
 
-std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted) {
+std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted,
+                                             const Trial* guide) {
   const Adapts& adapts = task.model.adapts;
   if ((adapts.smoothness || adapts.variance) &&
       sorted.x(0, 0) < sorted.x(0, sorted.size() - 1)) {
@@ -71,26 +76,49 @@ std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted) {
   grain = grain_of(sorted);
   points = fitted_points(adaptation, sorted.size());
   outliers = sorted.subset(adaptation.outliers);
-  return std::make_shared<const Sample>(
+  Sample fitted =
       standardise(points.empty() ? std::move(sorted) : sorted.subset(points),
-                  adaptation.pseudo.y.size() > 0));
+                  adaptation.pseudo.y.size() > 0);
+  if (task.rows.subjects > 0) {
+    population.emplace(task.model, fitted, task.rows.subjects, adaptation.bins,
+                       guide ? &*guide->population : nullptr);
+  }
+  return std::make_shared<const Sample>(std::move(fitted));
 }
 
 double Trial::log_evidence() const {
   const auto coefficients = static_cast<double>(series().columns() - 1);
-  return search.log_evidence() -
+  return search.log_evidence() + (population ? population->log_volume() : 0) -
          (series().rows() - coefficients) * std::log(context.scales.unit);
 }
 
-Smoothed Trial::predict(const Series& rows, int order) const {
+Smoothed Trial::expected(const Series& rows) const {
   const auto [candidate, mode] = search.best();
-  const Sites sites{
-      rows.x, Eigen::MatrixXi::Constant(rows.x.rows(), rows.size(), order)};
-  return curve_moments(
-      *candidate.engine().solver, *candidate.support(mode), mode.at.hyper,
-      mode.at.coefficients, mode.at.root,
-      {sites,
-       order == 0 ? rows.values.topRows(rows.values.rows() - 1) : Matrix()});
+  return expected_rows(*candidate.engine().solver, *candidate.support(mode),
+                       as_component(mode.at), rows, members());
+}
+
+Smoothed Trial::rate(const Series& rows) const {
+  const auto [candidate, mode] = search.best();
+  return curve_moments(*candidate.engine().solver, *candidate.support(mode),
+                       mode.at.hyper, mode.at.coefficients, mode.at.root,
+                       {{rows.x, Eigen::MatrixXi::Ones(1, rows.size())},
+                        Matrix(),
+                        rows.subject,
+                        members()});
+}
+
+LeftOut Trial::leave_out_at(const Search::Best& at) const {
+  const Solver& solver = *at.candidate.engine().solver;
+  const Evaluation& found = at.mode.at;
+  if (!population) {
+    return leave_out(solver, series(), found.hyper, found.coefficients,
+                     found.root);
+  }
+  const Series& nodes = *population->nodes();
+  return leave_out_pooled(
+      nodes, series(),
+      expected_rows(solver, nodes, as_component(found), series(), members()));
 }
 
 // With hundreds of points for each degree of freedom, a point hardly moves the
@@ -127,11 +155,7 @@ LeftOut Trial::from_pilot() const {
 
 const LeftOut& Trial::left_out_unwarped() const {
   if (!search.best().mode.at.hyper.warp) return left_out();
-  const auto [candidate, mode] = search.best_unwarped();
-  if (!unwarped_) {
-    unwarped_ = leave_out(*candidate.engine().solver, series(), mode.at.hyper,
-                          mode.at.coefficients, mode.at.root);
-  }
+  if (!unwarped_) unwarped_ = leave_out_at(search.best_unwarped());
   return *unwarped_;
 }
 
@@ -143,7 +167,7 @@ const LeftOut& Trial::left_out() const {
   if (search.checked && !hyper.warp &&
       search.checked->scores.size() == rows.size())
     return *search.checked;
-  const bool plain = hyper.noise.count == 0 && !hyper.warp &&
+  const bool plain = !population && hyper.noise.count == 0 && !hyper.warp &&
                      rows.weight.size() == 0 && rows.x.rows() == 1 &&
                      rows.trend.size() == rows.trend.monomials();
   const bool reduced = candidate.support(mode)->size() < rows.size();
@@ -151,8 +175,7 @@ const LeftOut& Trial::left_out() const {
                       mode.df + static_cast<double>(rows.columns()) <
                           context.model.tol / 4 * rows.rows()
                   ? from_pilot()
-                  : leave_out(*candidate.engine().solver, rows, hyper,
-                              mode.at.coefficients, mode.at.root);
+                  : leave_out_at(search.best());
   return *left_out_;
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "inference/population.h"
 #include "inference/search.h"
 #include "model/adaptation.h"
 #include "posterior/residuals.h"
@@ -22,6 +23,10 @@ struct Task {
   // Sorted anew each time, so that a long series is held only once.
   Series sorted() const;
 };
+
+inline Component as_component(const Evaluation& at) {
+  return {0, 0, 1, kInfinity, at.hyper, at.coefficients, at.root};
+}
 
 class Trial {
  public:
@@ -52,9 +57,17 @@ class Trial {
   void forget_scores() {
     left_out_ = unwarped_ = search.checked = std::nullopt;
   }
-  // The mean of y, or a derivative of f, at the sorted rows; in the user's
-  // units.
-  Smoothed predict(const Series& rows, int order) const;
+  // The mean of y, or the slope of f, at the sorted rows; in the user's units.
+  Smoothed expected(const Series& rows) const;
+  Smoothed rate(const Series& rows) const;
+  // What a row has beside its mean, at a mode.
+  Noise row_noise(const Search::Best& at) const {
+    return population ? Noise{population->nodes()->pooling->spread.white}
+                      : at.mode.at.hyper.noise;
+  }
+  std::shared_ptr<const Members> members() const {
+    return population ? population->members() : nullptr;
+  }
   // Of the fitted points, in the user's units.
   double log_evidence() const;
 
@@ -63,14 +76,17 @@ class Trial {
   // If y is rounded so coarsely that neighbours often tie, the least change in
   // it that the rounding cannot explain, in the user's units; otherwise 0.
   double grain = 0;
-  std::vector<Index> points;  // Those fitted; empty for all.
-  Series outliers;            // In the user's units.
+  std::vector<Index> points;             // Those fitted; empty for all.
+  Series outliers;                       // In the user's units.
+  std::optional<Population> population;  // If the rows are subjects'.
   std::shared_ptr<const Sample> sample;
   Context context;
   Search search;
 
  private:
-  std::shared_ptr<const Sample> prepare(const Task& task, Series sorted);
+  std::shared_ptr<const Sample> prepare(const Task& task, Series sorted,
+                                        const Trial* guide);
+  LeftOut leave_out_at(const Search::Best& at) const;
   LeftOut from_pilot() const;
 
   mutable std::optional<LeftOut> left_out_;

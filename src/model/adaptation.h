@@ -30,6 +30,8 @@ struct Adaptation {
   PseudoData pseudo;
   // Oversampled noise is fitted at every so many rows.
   Index stride = 1;
+  // Subjects that are seen at many different x are pooled in so many bins.
+  Index bins = 8;
 
   double scale_at(double x) const {
     return log_scales.size() > 0 ? std::exp(splines->value(log_scales, x)) : 1;

@@ -32,6 +32,9 @@ struct Adapts {
 struct Model {
   std::vector<KernelSpec> kernels;
   std::vector<std::string> noises;
+  // Whether subjects may share noise at the same x. `noises` are models of
+  // that.
+  bool shares_noise = false;
   std::string likelihood;  // Empty for Gaussian data.
   int trend = 1;
   std::vector<double> breaks;  // Sorted.

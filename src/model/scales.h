@@ -30,6 +30,8 @@ struct Scales {
   // places to either side.
   std::vector<double> scatter{kTotal / 10};
   double cutoff = kMissing;  // The model's.
+  // Whether the points are nodes, whose noise is only what subjects share.
+  bool pooled = false;
 
   // The longest period that smooth noise may have. Whatever comes round fewer
   // than about six times in the record is too slow to be told from the curve.

@@ -6,8 +6,6 @@ namespace {
 // Of the variance of f over that of the noise. The slow rise leaves mass near
 // zero, which shrinks f towards the trend.
 const BetaPrime kSignalPrior(10, 0.4, 0.1);
-// Of the white part of sigma2 over the mean square of the known errors.
-const BetaPrime kExtraNoisePrior(1, 0.5, 0.25);
 
 // 2 for fixed, 1 for bounded and 0 for free.
 int strictness(const Limits& limits) {

@@ -11,6 +11,9 @@
 
 namespace gpderiv {
 
+// Of the white part of sigma2 over the mean square of the known errors.
+inline const BetaPrime kExtraNoisePrior(1, 0.5, 0.25);
+
 // The limits of a search: the user's wherever given, and otherwise the usual.
 Limits search_limits(const Limits& asked, const Limits& usual);
 

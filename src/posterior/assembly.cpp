@@ -38,22 +38,42 @@ Assembly::Assembly(const Series& support, const Query& query)
   if (query.adjust.size() > 0) {
     terms_.rightCols(query.adjust.rows()) = query.adjust.transpose();
   }
+  if (!query.subject.empty()) subjects_.emplace(support, query);
 }
 
 // f = smooth(y) + (terms - smooth(X)) coefficients.
-Assembly::Linear Assembly::complete(const Vector& coefficients,
-                                    const Matrix& root,
-                                    const Matrix& means) const {
-  const Matrix left = terms_ - means.leftCols(terms_.cols());
-  return {standard_.unit * (means.rightCols(1) + times(left, coefficients)) +
+Assembly::Linear Assembly::regression(const Vector& coefficients,
+                                      const Matrix& root,
+                                      const Matrix& means) const {
+  Matrix left = terms_ - means.leftCols(terms_.cols());
+  Vector own = means.rightCols(1);
+  if (subjects_) {
+    left += subjects_->means().leftCols(terms_.cols());
+    own += subjects_->means().rightCols(1);
+  }
+  return {standard_.unit * (own + times(left, coefficients)) +
               times(terms_, standard_.offset),
           standard_.unit * times(left, root)};
 }
 
+Assembly::Linear Assembly::complete(const Vector& coefficients,
+                                    const Matrix& root,
+                                    const Matrix& means) const {
+  Linear linear = regression(coefficients, root, means);
+  if (!subjects_) return linear;
+  const Matrix rest = subjects_->loadings();
+  linear.loadings.conservativeResize(Eigen::NoChange,
+                                     root.cols() + rest.cols());
+  linear.loadings.rightCols(rest.cols()) = standard_.unit * rest;
+  return linear;
+}
+
 Smoothed Assembly::moments(const Vector& coefficients, const Matrix& root,
                            const Smoothed& smoothed) const {
-  const Linear linear = complete(coefficients, root, smoothed.means);
-  return {linear.mean, square(standard_.unit) * smoothed.variance.cwiseMax(0) +
+  const Linear linear = regression(coefficients, root, smoothed.means);
+  Vector variance = smoothed.variance.cwiseMax(0);
+  if (subjects_) variance += subjects_->variances();
+  return {linear.mean, square(standard_.unit) * variance +
                            linear.loadings.rowwise().squaredNorm()};
 }
 

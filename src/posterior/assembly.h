@@ -4,9 +4,10 @@
 #define GPDERIV_POSTERIOR_ASSEMBLY_H_
 
 #include <functional>
+#include <optional>
 #include <vector>
 
-#include "posterior/posterior.h"
+#include "posterior/subjects.h"
 
 namespace gpderiv {
 
@@ -35,15 +36,19 @@ class Assembly {
     // coefficients' uncertainty.
     Matrix loadings;
   };
-  // `means` are the solver's.
+  // `means` are the solver's. The loadings cover subjects' deviations too.
   Linear complete(const Vector& coefficients, const Matrix& root,
                   const Matrix& means) const;
   Smoothed moments(const Vector& coefficients, const Matrix& root,
                    const Smoothed& smoothed) const;
 
  private:
+  Linear regression(const Vector& coefficients, const Matrix& root,
+                    const Matrix& means) const;
+
   const Standard& standard_;
   Matrix terms_;  // Sites by coefficients.
+  std::optional<SubjectTerms> subjects_;
 };
 
 // One component's posterior at some sites, in the user's units.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "support/algebra.h"
 #include "support/host.h"
 #include "support/workers.h"
 
@@ -47,6 +48,25 @@ Vector draw_scales(const Component& component, Index count, Normals& normals) {
     scales[i] = std::sqrt(component.dof / normals.chi_squared(component.dof));
   }
   return scales;
+}
+
+// New subjects' deviations at sorted rows, and white noise that they share.
+Vector draw_subjects(const Pooling& pooling, const Series& rows, double shared,
+                     Normals& normals) {
+  const Deviations& deviations = *pooling.deviations;
+  const Index subjects =
+      1 + *std::max_element(rows.subject.begin(), rows.subject.end());
+  const Matrix coefficients = times(deviations.root(pooling.spread),
+                                    normals.take(deviations.size(), subjects));
+  const Matrix common = normals.take(rows.size(), 1);
+  Vector result(rows.size());
+  for (Index i = 0, first = 0; i < rows.size(); ++i) {
+    if (rows.x(0, i) > rows.x(0, first)) first = i;
+    result[i] =
+        std::sqrt(shared) * common(first) +
+        deviations.at(rows.x(0, i), 0).dot(coefficients.col(rows.subject[i]));
+  }
+  return result;
 }
 
 // Calls visit(block, which draws) on blocks of draws by sites.
@@ -101,11 +121,19 @@ Matrix noise_draws(const Posterior& posterior, const Sorted& sorted,
   Matrix result(series.size(), count);
   for (std::size_t index = 0; index < allotment.draws.size(); ++index) {
     const Component& component = allotment.components[index];
-    const Noise& noise = component.hyper.noise;
-    const double unit = posterior.support(component).standard.unit;
+    const Series& support = posterior.support(component);
+    const Noise& all = component.hyper.noise;
+    const Noise noise =
+        support.pooling
+            ? Noise{support.pooling->spread.white, 0, {}, Loading::kOne}
+            : all;
+    const double unit = support.standard.unit;
     for (const Index draw : allotment.draws[index]) {
       const double size = unit * draw_scales(component, 1, normals)[0];
-      const Vector blocks = draw_blocks(noise, x, normals);
+      Vector blocks = draw_blocks(all, x, normals);
+      if (support.pooling) {
+        blocks += draw_subjects(*support.pooling, series, all.white, normals);
+      }
       const Matrix white = normals.take(x.size(), 1);
       for (Index i = 0; i < x.size(); ++i) {
         const double scale = posterior.adaptation.scale_at(x[i]);

@@ -8,6 +8,14 @@ namespace {
 
 using host::Use;
 
+// With subjects, `noise` is what they share, and a row has its own beside it.
+double new_row_variance(const Series& support, const Noise& noise, double scale,
+                        double known) {
+  if (!support.pooling) return noise.variance_at(scale, known);
+  return noise.variance_at(1, 0) +
+         Noise{support.pooling->spread.white}.variance_at(scale, known);
+}
+
 // Calls visit(index, law) for each component.
 template <class Visit>
 void for_each_gaussian(const Posterior& posterior, const Query& query,
@@ -64,18 +72,17 @@ std::vector<Marginal> marginals(const Posterior& posterior, const Query& query,
   result.reserve(query.size());
   for (Index first = 0; first < query.size(); first += chunk) {
     const Index count = std::min(chunk, query.size() - first);
-    const Query part{{query.sites.x.middleCols(first, count),
-                      query.sites.order.middleCols(first, count)},
-                     query.adjust.middleCols(first, count)};
+    const Query part = query.part(first, count);
     Moments moments = site_moments(posterior, engines, components, part);
     for (std::size_t k = 0; new_se && k < components.size(); ++k) {
-      const double unit =
-          square(posterior.support(components[k]).standard.unit);
+      const Series& support = posterior.support(components[k]);
+      const double unit = square(support.standard.unit);
       for (Index i = 0; i < count; ++i) {
         moments.variances(static_cast<Index>(k), i) +=
-            unit * components[k].hyper.noise.variance_at(
-                       posterior.adaptation.scale_at(part.sites.x(0, i)),
-                       square((*new_se)[first + i]) / unit);
+            unit *
+            new_row_variance(support, components[k].hyper.noise,
+                             posterior.adaptation.scale_at(part.sites.x(0, i)),
+                             square((*new_se)[first + i]) / unit);
       }
     }
     const std::vector<Marginal> found = mixture.summarise(moments);

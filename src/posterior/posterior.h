@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "data/members.h"
 #include "data/sample.h"
 #include "model/adaptation.h"
 #include "solvers/engine.h"
@@ -35,20 +36,37 @@ struct Posterior {
   std::vector<Component> components;
   // Each candidate at its empirical-Bayes optimum, best first.
   std::vector<Component> optima;
+  // The fitted rows, if they are subjects'. A saved fit gives a query only
+  // those that it needs.
+  std::shared_ptr<const Members> members;
 
   const Series& support(const Component& component) const {
     return *supports[component.support];
   }
   const Frame& frame() const { return supports.front()->trend.frame; }
-  Index adjust_terms() const { return supports.front()->values.rows() - 1; }
+  Index adjust_terms() const {
+    return supports.front()->values.rows() - supports.front()->latent - 1;
+  }
 };
 
 // Sites, with the values of the adjust terms there: none for their reference.
 struct Query {
   Sites sites;
   Matrix adjust;  // Terms by sites.
+  // The member whose curve each site asks for; empty for the population's. A
+  // member with no rows is a new subject.
+  std::vector<Index> subject = {};
+  std::shared_ptr<const Members> members = {};
 
   Index size() const { return sites.size(); }
+  Query part(Index first, Index count) const {
+    const auto from = subject.begin() + (subject.empty() ? 0 : first);
+    return {{sites.x.middleCols(first, count),
+             sites.order.middleCols(first, count)},
+            adjust.size() > 0 ? adjust.middleCols(first, count) : Matrix(),
+            {from, from + (subject.empty() ? 0 : count)},
+            members};
+  }
 };
 
 }  // namespace gpderiv

@@ -3,25 +3,32 @@
 // refitted. Likewise a further column s has the coefficient s'P y / s'P s.
 #include "posterior/residuals.h"
 
+#include <algorithm>
+
 #include "data/working.h"
 #include "posterior/assembly.h"
 #include "support/algebra.h"
+#include "support/workers.h"
 
 namespace gpderiv {
 namespace {
 
-Smoothed fitted_at(const Solver& solver, const Series& support,
-                   const Component& component, const Series& rows) {
-  return curve_moments(
-      solver, support, component.hyper, component.coefficients, component.root,
-      {Sites::values_at(rows.x), rows.values.topRows(rows.values.rows() - 1)});
+// What a solver's smooth() gives at the nodes, with their shared noise. That is
+// all of the data there but the known errors.
+Smoothed smooth_with_shared_noise(const Solver& solver, const Series& support,
+                                  const Hyper& hyper) {
+  const Precision precision = solver.precision(support, hyper, true);
+  return {support.design(0, support.size()) -
+              support.known.asDiagonal() * precision.solved,
+          support.known -
+              support.known.cwiseAbs2().cwiseProduct(precision.diagonal)};
 }
 
 // For rows too many to factorise. With noise covariance R and the posterior's
 // mean m and covariance C, P y = R^-1 (y - m) and P = R^-1 - R^-1 C R^-1.
 Residuals from_moments(const Solver& solver, const Series& support,
                        const Component& component, Series rows) {
-  const Smoothed fitted = fitted_at(solver, support, component, rows);
+  const Smoothed fitted = expected_rows(solver, support, component, rows, {});
   const double unit = support.standard.unit;
   rows.values = Matrix((rows.y() - fitted.means.transpose()) / unit);
   rows.known /= square(unit);
@@ -37,7 +44,16 @@ Residuals from_moments(const Solver& solver, const Series& support,
 }
 
 Residuals of_fitted_rows(const Solver& solver, const Series& support,
-                         const Component& component, Series rows) {
+                         const Component& component, Series rows,
+                         const std::shared_ptr<const Members>& members) {
+  if (members) {
+    standardise_as(standard_of_rows(support), rows);
+    const LeftOut found = leave_out_pooled(
+        support, rows,
+        expected_rows(solver, support, component, rows, members));
+    return {support.standard.unit * found.scores.cwiseProduct(found.sds),
+            found.scores};
+  }
   // A dense factorisation of this many rows takes a few milliseconds.
   constexpr Index kCheap = 300;
   if (!solver.linear() && rows.size() > std::max(support.size(), kCheap)) {
@@ -70,7 +86,11 @@ void LeftOut::take_step(const Series& series, Index i, double sum,
 
 std::pair<Vector, Matrix> regress(const Solver& solver, const Series& series,
                                   const Hyper& hyper) {
-  const Matrix gram = solver.whiten(series, {hyper}).front().gram;
+  Matrix gram = solver.whiten(series, {hyper}).front().gram;
+  if (series.pooling) {
+    const Index rows = series.values.rows();
+    gram.bottomRightCorner(rows, rows) += series.remainder.gram;
+  }
   const Index p = gram.rows() - 1;
   Matrix lower = gram.topLeftCorner(p, p);
   factorise(lower);
@@ -112,22 +132,97 @@ LeftOut leave_out(const Solver& solver, const Series& series,
   return result;
 }
 
+// Subjects go a few at a time, since each row needs every latent column.
+Smoothed expected_rows(const Solver& solver, const Series& support,
+                       const Component& component, const Series& rows,
+                       const std::shared_ptr<const Members>& members) {
+  constexpr Index kRowsAtOnce = 2048;
+  const auto query_of = [&](const Series& some) {
+    return Query{Sites::values_at(some.x),
+                 some.values.topRows(some.values.rows() - 1), some.subject,
+                 members};
+  };
+  const auto of_curve = [&](const Query& query) {
+    return curve_moments(solver, support, component.hyper,
+                         component.coefficients, component.root, query);
+  };
+  if (!members) return of_curve(query_of(rows));
+  const bool shares =
+      component.hyper.noise.variance_at(1, 0) > 0 && support.pooling->shared;
+  const Smoothed at_nodes =
+      shares ? smooth_with_shared_noise(solver, support, component.hyper)
+             : Smoothed();
+  const auto with_shared_noise = [&](const Query& query) {
+    Smoothed own{Matrix(query.size(), support.columns()), Vector(query.size())};
+    for (Index k = 0; k < query.size(); ++k) {
+      const Index node = support.pooling->nodes.at(query.sites.x(0, k)).first;
+      own.means.row(k) = at_nodes.means.row(node);
+      own.variance[k] = at_nodes.variance[node];
+    }
+    return Assembly(support, query)
+        .moments(component.coefficients, component.root, own);
+  };
+  const std::vector<Index> order = order_by_subject(rows);
+  Smoothed result{Vector(rows.size()), Vector(rows.size())};
+  for_each_task((rows.size() + kRowsAtOnce - 1) / kRowsAtOnce, solver.linear(),
+                [&](std::size_t task) {
+                  const auto first =
+                      order.begin() + static_cast<Index>(task) * kRowsAtOnce;
+                  const std::vector<Index> chosen(
+                      first,
+                      first + std::min(kRowsAtOnce, order.end() - first));
+                  const Query query = query_of(rows.subset(chosen));
+                  const Smoothed part =
+                      shares ? with_shared_noise(query) : of_curve(query);
+                  for (Index k = 0; k < query.size(); ++k) {
+                    result.means(chosen[k]) = part.means(k);
+                    result.variance[chosen[k]] = part.variance[k];
+                  }
+                });
+  return result;
+}
+
+// A row of own variance s, whose expected value has the variance v, has
+// (P y)_i = miss / s and P_ii = (s - v) / s^2.
+LeftOut leave_out_pooled(const Series& support, const Series& rows,
+                         const Smoothed& expected) {
+  const Standard& standard = rows.standard;
+  const Vector precisions =
+      row_precisions(rows, support.pooling->spread.white, 0, rows.size());
+  const Vector removed =
+      times(rows.design(0, rows.size()).leftCols(rows.columns() - 1),
+            standard.offset);
+  LeftOut result{Vector(rows.size()), Vector(rows.size())};
+  for (Index i = 0; i < rows.size(); ++i) {
+    const double miss =
+        rows.y()[i] - (expected.means(i) - removed[i]) / standard.unit;
+    const double left =
+        1 - precisions[i] * expected.variance[i] / square(standard.unit);
+    result.sds[i] =
+        left > 1e-9 ? 1 / std::sqrt(precisions[i] * left) : kMissing;
+    result.scores[i] = miss * precisions[i] * result.sds[i];
+  }
+  return result;
+}
+
 // A row that was not fitted is judged against the curve alone.
 Residuals residuals(const Posterior& posterior,
                     const std::vector<Engine>& engines,
                     const Component& component, Series rows) {
   const Series& support = posterior.support(component);
   const Solver& solver = *engines[component.kernel].solver;
+  const std::shared_ptr<const Members>& members = posterior.members;
   adapt_rows(posterior.adaptation, rows);
   rows.trend = support.trend;
   const std::vector<Index> points =
       fitted_points(posterior.adaptation, rows.size());
   if (points.empty())
-    return of_fitted_rows(solver, support, component, std::move(rows));
+    return of_fitted_rows(solver, support, component, std::move(rows), members);
   const Residuals fitted =
-      of_fitted_rows(solver, support, component, rows.subset(points));
+      of_fitted_rows(solver, support, component, rows.subset(points), members);
   Residuals result{
-      rows.y().transpose() - fitted_at(solver, support, component, rows).means,
+      rows.y().transpose() -
+          expected_rows(solver, support, component, rows, members).means,
       Vector::Constant(rows.size(), kMissing)};
   for (Index k = 0; k < fitted.loo.size(); ++k) {
     result.loo[points[k]] = fitted.loo[k];

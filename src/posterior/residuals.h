@@ -45,6 +45,16 @@ LeftOut leave_out(const Solver& solver, const Series& series,
                   const Hyper& hyper, const Vector& coefficients,
                   const Matrix& root);
 
+// One component's posterior of what rows would be without their own noise, in
+// the user's units. With `members`, the rows are subjects'.
+Smoothed expected_rows(const Solver& solver, const Series& support,
+                       const Component& component, const Series& rows,
+                       const std::shared_ptr<const Members>& members);
+
+// Of subjects' fitted rows, from what is expected of them.
+LeftOut leave_out_pooled(const Series& support, const Series& rows,
+                         const Smoothed& expected);
+
 // In the order of x; `loo` is in the user's units.
 struct Residuals {
   Vector loo;

@@ -2,12 +2,25 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <algorithm>
 
 namespace gpderiv {
 
 Matrix outer(const Matrix& a, const Matrix& b) { return a * b.transpose(); }
 
-Matrix times(const Matrix& a, const Matrix& b) { return a.lazyProduct(b); }
+Matrix times(const Matrix& a, const Matrix& b) {
+  constexpr Index kWorthBlocking = 8;
+  if (std::min({a.rows(), a.cols(), b.cols()}) < kWorthBlocking) {
+    return a.lazyProduct(b);
+  }
+  return outer(a, b.transpose());
+}
+
+Matrix gram_of(const Matrix& a) {
+  Matrix result = Matrix::Zero(a.cols(), a.cols());
+  result.selfadjointView<Eigen::Lower>().rankUpdate(a.transpose());
+  return result.selfadjointView<Eigen::Lower>();
+}
 
 bool factorise(Matrix& a) {
   const Eigen::LLT<Matrix> factor(a);

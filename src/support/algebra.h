@@ -11,6 +11,9 @@ namespace gpderiv {
 Matrix outer(const Matrix& a, const Matrix& b);
 Matrix times(const Matrix& a, const Matrix& b);
 
+// a'a.
+Matrix gram_of(const Matrix& a);
+
 // Overwrites `a` with its lower Cholesky factor; false if not positive.
 bool factorise(Matrix& a);
 // The upper triangular R with R R' = (lower lower')^-1.

@@ -10,7 +10,8 @@ class Autoregressive : public NoiseTerm {
 
   // Missing correlation costs more than allowing for it in vain.
   Standing standing() const override {
-    return {Rank::kCorrelated, 1.5, {0.12, 0.5}};
+    return {Rank::kCorrelated, 1.5,
+            scales().pooled ? kSharedWindow : Window{0.12, 0.5}};
   }
   std::optional<BetaPrime> share_prior() const override {
     return kDistinctShare;

@@ -26,6 +26,10 @@ struct Window {
   }
 };
 
+// At a few visits, noise that subjects share can fit whatever their curve does,
+// so it must do far better.
+inline constexpr Window kSharedWindow{10, 50};
+
 // How plain a model is. Each must earn its place against those before it.
 enum class Rank {
   kIndependent,
