@@ -15,12 +15,12 @@ namespace {
 
 // Halves ranges of x until `accept(first, end)`, from left to right.
 template <class Accept>
-void bisect(const Series& series, double width, const Accept& accept) {
+void bisect(const Series& series, const Width& width, const Accept& accept) {
   const double* x = series.x.data();
   std::vector<Index> ends{series.size()};
   for (Index first = 0; !ends.empty();) {
     const Index end = ends.back();
-    if (x[end - 1] - x[first] <= width &&
+    if (width.between(x[first], x[end - 1]) <= width.most &&
         !series.trend.parts(x[first], x[end - 1]) && accept(first, end)) {
       first = end;
       ends.pop_back();
@@ -119,7 +119,7 @@ GaussRule gauss_rule(const Bin& bin) {
           jacobi.eigenvectors()};
 }
 
-void for_each_bin(const Series& series, double width,
+void for_each_bin(const Series& series, const Width& width,
                   const std::function<void(const Bin&)>& visit) {
   const double* x = series.x.data();
   Bin bin;
@@ -146,7 +146,7 @@ void for_each_bin(const Series& series, double width,
   });
 }
 
-Index count_bins(const Series& series, double width) {
+Index count_bins(const Series& series, const Width& width) {
   Index bins = 0;
   bisect(series, width,
          [&](Index /*first*/, Index /*end*/) { return ++bins > 0; });

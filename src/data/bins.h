@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "data/series.h"
+#include "model/warp.h"
 
 namespace gpderiv {
 
@@ -43,13 +44,26 @@ struct GaussRule {
 // Of a bin that has a cubic.
 GaussRule gauss_rule(const Bin& bin);
 
+// How wide a bin may be: in x or, if there is one, on a clock.
+struct Width {
+  double most;
+  const Warp* clock = nullptr;
+
+  double between(double left, double right) const {
+    if (clock == nullptr) return right - left;
+    const Splines& splines = clock->splines();
+    return clock->at(right, splines.cell_of(right)) -
+           clock->at(left, splines.cell_of(left));
+  }
+};
+
 // Halves the series until each bin is no wider than `width`, holds no jump and
 // determines its cubic well, and visits the bins in order.
-void for_each_bin(const Series& series, double width,
+void for_each_bin(const Series& series, const Width& width,
                   const std::function<void(const Bin&)>& visit);
 
 // How many bins of at most `width` there are.
-Index count_bins(const Series& series, double width);
+Index count_bins(const Series& series, const Width& width);
 
 }  // namespace gpderiv
 

@@ -31,7 +31,7 @@ Nodes place_nodes(const Series& rows, const Vector& precisions, Index bins) {
   places.weight = precisions;
   places.trend = rows.trend;
   places.remainder.gram.setZero(1, 1);
-  const std::shared_ptr<const Series> distinct = reduce(places, 0).series;
+  const std::shared_ptr<const Series> distinct = reduce(places, {0}).series;
   Nodes nodes;
   const auto open_bin = [&](double edge, double width) {
     nodes.edges.push_back(edge);
@@ -51,7 +51,7 @@ Nodes place_nodes(const Series& rows, const Vector& precisions, Index bins) {
     // Sparse tails must not make bins much wider than the rest.
     const double widest =
         bins > 0 ? 2 * rows.trend.frame.span[0] / static_cast<double>(bins) : 0;
-    for_each_bin(piece, widest, [&](const Bin& bin) {
+    for_each_bin(piece, {widest}, [&](const Bin& bin) {
       if (bin.fit == Bin::Fit::kCubic) {
         open_bin(piece.x(0, bin.first), 2 * bin.half);
         const Eigen::Vector4d places = gauss_rule(bin).places;

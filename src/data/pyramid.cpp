@@ -38,9 +38,15 @@ Pyramid::Pyramid(const std::shared_ptr<const Series>& series,
   constexpr double kMostlyDistinct = 0.9;
   const bool tied =
       scales.distinct < kMostlyDistinct * static_cast<double>(series->size());
-  exact_.series = reducible_ && tied ? reduce(*series, 0).series : series;
+  exact_.series = reducible_ && tied ? reduce(*series, {0}).series : series;
   reducible_ &= reducible && exact().size() > kLeastBinPoints << kCoarsestStart;
 }
+
+Pyramid::Pyramid(const Pyramid& other, std::shared_ptr<const Warp> clock)
+    : exact_(other.exact_),
+      spacing_(other.spacing_),
+      reducible_(other.reducible_),
+      clock_(std::move(clock)) {}
 
 const Series& Pyramid::without_adjust() {
   const Lock lock(mutex_);
@@ -54,8 +60,10 @@ const Series& Pyramid::without_adjust() {
   return *without_adjust_;
 }
 
-double Pyramid::width(int level) const {
-  return std::ldexp(exact().trend.frame.span[0] * (1 + 1e-9), -level);
+Width Pyramid::width(int level) const {
+  const double span = Width{0, clock_.get()}.between(
+      exact().x(0, 0), exact().x(0, exact().size() - 1));
+  return {std::ldexp(span * (1 + 1e-9), -level), clock_.get()};
 }
 
 int Pyramid::level_holding(Index points) const {
@@ -144,8 +152,8 @@ int Pyramid::slow_start() {
 
 double Pyramid::score_at(int level) {
   const Vector response = residual_weights(at(level).series->remainder.gram);
-  return serial_scores(exact(), width(level), response, spacing_,
-                       width(base()) / 8)
+  return serial_scores(exact(), width(level).most, response, spacing_,
+                       width(base()).most / 8)
       .positive;
 }
 

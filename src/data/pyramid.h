@@ -22,10 +22,14 @@ class Pyramid {
   Pyramid(const std::shared_ptr<const Series>& series, const Scales& scales,
           bool reducible);
 
+  // The same rows, in bins that are equal on a clock.
+  Pyramid(const Pyramid& other, std::shared_ptr<const Warp> clock);
+
   const Reduction& at(int level);
   const Series& exact() const { return *exact_.series; }
   const Series& without_adjust();
-  double width(int level) const;
+  Width width(int level) const;
+  bool is_reducible() const { return reducible_; }
 
   // The factor, 1 or more, by which the worst bin of a level shows that it
   // hides more than a stationary curve would.
@@ -51,6 +55,7 @@ class Pyramid {
   std::optional<Series> without_adjust_;
   double spacing_;
   bool reducible_;
+  std::shared_ptr<const Warp> clock_;
   std::map<int, Reduction> levels_;
   // Levels up to the base come from the next finer one, the rest from the rows.
   std::optional<int> base_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "data/bins.h"
 #include "support/algebra.h"
 #include "support/lanes.h"
 
@@ -31,6 +30,8 @@ class Reducer {
     }
     result_.widest = std::max(result_.widest, 2 * bin.half);
     result_.heaviest = std::max(result_.heaviest, bin.weight);
+    result_.spans.push_back(
+        {bin.middle - bin.half, bin.middle + bin.half, bin.weight});
     const GaussRule rule = gauss_rule(bin);
     for (Index j = 0; j < Bin::kTerms; ++j) {
       const auto vector = rule.vectors.col(j);
@@ -123,7 +124,7 @@ class Reducer {
 
 }  // namespace
 
-Reduction reduce(const Series& series, double width) {
+Reduction reduce(const Series& series, const Width& width) {
   Reducer reducer(series);
   for_each_bin(series, width, [&](const Bin& bin) { reducer.add(bin); });
   return reducer.finish();

@@ -7,13 +7,20 @@
 #include <memory>
 #include <vector>
 
-#include "data/series.h"
+#include "data/bins.h"
 
 namespace gpderiv {
 
 struct Reduction {
   std::shared_ptr<const Series> series;
-  // The greatest width and weight among the bins that lost anything.
+  // The bins that lost anything.
+  struct Span {
+    double left;
+    double right;
+    double weight;
+  };
+  std::vector<Span> spans;
+  // The greatest width and weight among them.
   double widest = 0;
   double heaviest = 0;
   // What each of those bins lost, once the adjust terms are allowed for.
@@ -25,7 +32,7 @@ struct Reduction {
   Loss lost{0, 0};
 };
 
-Reduction reduce(const Series& series, double width);
+Reduction reduce(const Series& series, const Width& width);
 
 }  // namespace gpderiv
 

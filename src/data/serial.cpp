@@ -71,7 +71,7 @@ SerialScores serial_scores(const Series& series, double width,
     tally.rate.values[lane] =
         std::pow(ratio, -lane / (kLanes - 1.0)) / shortest;
   }
-  for_each_bin(series, width, [&](const Bin& bin) {
+  for_each_bin(series, {width}, [&](const Bin& bin) {
     if (bin.fit != Bin::Fit::kCubic || bin.count < kLeastPoints) return;
     tally.bin = &bin;
     if (tally.residuals.size() < bin.count) {

@@ -24,6 +24,36 @@ constexpr double kWorthTrying = 0.5;
 
 double probability(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
+bool is_alike(const Adaptation& a, const Adaptation& b) {
+  return a.outliers == b.outliers && a.steps == b.steps && a.features.size() == b.features.size() &&
+         a.log_scales.size() == b.log_scales.size() && a.log_scales == b.log_scales;
+}
+
+bool is_within(const Feature& feature, double x) {
+  return std::abs(x - feature.at) < 3 * feature.width;
+}
+
+// Among swings, a feature must explain far more than a usual one's surprise.
+bool may_earn_place(const Trial& trial, const Feature& feature) {
+  const Adaptation& present = trial.adaptation;
+  constexpr std::size_t kMostFeatures = 3;
+ if (present.features.size() == kMostFeatures) return false;
+ const auto is_near = [&](double x) { return is_within(feature, x); }; if (trial.search.best().mode.at.hyper.noise.count == 0 ||
+      std::any_of(present.steps.begin(), present.steps.end(), is_near) ||
+      std::count_if(trial.outliers.x.data(),
+                    trial.outliers.x.data() + trial.outliers.size(),
+                    is_near) > 1)
+    return true;
+  const Vector& errors = trial.left_out().innovations();
+  const double usual = std::min(robust_variance(errors), 1.0);
+  double excess = 0;
+  for (Index i = 0; i < errors.size(); ++i) {
+    if (is_near(trial.series().x(0, i)))
+      excess += square(errors[i]) / usual - 1;
+  }
+  return excess / 2 > -std::log(kAmongSwings);
+}
+
 }  // namespace
 
 double Adapter::log_posterior(const Trial& trial,
@@ -46,12 +76,12 @@ double Adapter::log_posterior(const Trial& trial,
 // sharp. It cannot be so for a single row.
 std::optional<Feature> Adapter::narrow_feature(
     const Trial& trial, const std::vector<Proposal>& proposals) const {
-  constexpr std::size_t kMostFeatures = 3;
+  
   constexpr Index kReach = 2;
   constexpr double kStandsOut = 12;
   const Series& series = trial.series();
   const Adaptation& present = trial.adaptation;
-  if (present.features.size() == kMostFeatures || series.size() < 8 * kReach)
+  if (!task_.model.adapts.smoothness || !trial.variation || trial.grain > 0 || trial.population || trial.search.is_saturated() || series.size() < 8 * kReach)
     return {};
   const double* x = series.x.data();
   const auto y = series.y();
@@ -112,13 +142,8 @@ std::optional<Feature> Adapter::narrow_feature(
       (2 * change.sum());
   const double width =
       kFeatureWidth * (x[centre + kReach] - x[centre - kReach]);
-  const auto is_known = [&](const Feature& each) {
-    return std::abs(each.at - at) < each.width;
-  };
-  if (!(width > 0) ||
-      std::any_of(present.features.begin(), present.features.end(), is_known))
-    return {};
-  return Feature{at, width};
+  if (!(width > 0)) return {};
+return Feature{at, width};
 }
 
 std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
@@ -137,87 +162,82 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
     for (Adaptation& each : propose_steps(task_, trial))
       add() = std::move(each);
   }
-  if (adapts.smoothness && trial.variation && trial.grain == 0 &&
-      !trial.population) {
-    if (const std::optional<Feature> feature =
-            narrow_feature(trial, proposals)) {
-      Adaptation& added = add();
-      added.features.push_back(*feature);
-      // The feature must explain the rows that were set aside there.
-      const auto is_near = [&](double x) {
-        return std::abs(x - feature->at) < 3 * feature->width;
-      };
-      added.outliers.clear();
-      for (Index k = 0; k < trial.outliers.size(); ++k) {
-        if (!is_near(trial.outliers.x(0, k)))
-          added.outliers.push_back(trial.adaptation.outliers[k]);
-      }
-      added.steps.erase(
-          std::remove_if(added.steps.begin(), added.steps.end(), is_near),
-          added.steps.end());
-    }
-  }
   // Tied rows would pass for rows with no noise.
-  if (adapts.variance && trial.variation && trial.grain == 0) {
-    NoiseScale scale =
-        propose_noise_scale(task_, trial, scale_log_prior_, false);
-    if (scale.gain <= kWorthTrying && trial.search.best().mode.at.hyper.warp &&
-        trial.adaptation.log_scales.size() == 0) {
-      scale = propose_noise_scale(task_, trial, scale_log_prior_, true);
-    }
-    if (scale.gain > kWorthTrying) {
-      Adaptation& added = add();
-      added.log_scales = std::move(scale.log_scales);
-      added.outliers = still_outliers(task_, trial, added);
-      proposals.back().scale_log_prior = scale.log_prior;
-    }
+  if (!adapts.variance || !trial.variation || trial.grain > 0) return proposals;
+  // A warp may have taken up the noise where it is greatest.
+  for (const bool unwarped : {false, true}) {
+    if (unwarped && !trial.search.best().mode.at.hyper.warp) break;
+    NoiseScale scale = propose_noise_scale(task_, trial, scale_log_prior_, unwarped);
+    if (!(scale.gain > kWorthTrying)) continue;
+    Adaptation& added = add();
+    added.log_scales = std::move(scale.log_scales);
+    added.outliers = still_outliers(task_, trial, added);
+    proposals.back().scale_log_prior = scale.log_prior;
   }
   return proposals;
 }
 
-std::unique_ptr<Trial> Adapter::improve(std::unique_ptr<Trial> trial) {
-  const auto same = [](const Adaptation& a, const Adaptation& b) {
-    return a.outliers == b.outliers && a.steps == b.steps &&
-           a.features.size() == b.features.size() &&
-           a.log_scales.size() == b.log_scales.size() &&
-           a.log_scales == b.log_scales;
-  };
-  std::vector<Adaptation> left;
-  for (int round = 0; round < kMostRounds; ++round) {
-    std::vector<Proposal> proposals = propose(*trial);
-    const double present =
-        proposals.empty() ? 0 : log_posterior(*trial, scale_log_prior_);
-    std::vector<std::unique_ptr<Trial>> trials(proposals.size());
-    std::vector<double> gains(proposals.size(), -kInfinity);
-    for_each_task(
-        proposals.size(), all_linear(task_.engines), [&](std::size_t k) {
-          const Adaptation& adaptation = proposals[k].adaptation;
-          if (std::any_of(left.begin(), left.end(), [&](const Adaptation& old) {
-                return same(old, adaptation);
-              }))
-            return;
-          try {
-            trials[k] = std::make_unique<Trial>(task_, adaptation,
-                                                task_.sorted(), trial.get());
-            gains[k] = log_posterior(*trials[k], proposals[k].scale_log_prior) -
-                       present;
-          } catch (const Unfittable&) {
-            // As when a step repeats an adjust term.
-            gains[k] = -kInfinity;
-          }
-        });
-    const auto best =
-        std::max_element(gains.begin(), gains.end()) - gains.begin();
-    if (gains.empty() || !(gains[best] > 0)) break;
-    for (const double at : trials[best]->adaptation.steps)
-      step_log_odds_.try_emplace(at, gains[best]);
-    scale_log_prior_ = proposals[best].scale_log_prior;
-    left.push_back(trial->adaptation);
-    left.back().pseudo = {};
-    trial = std::move(trials[best]);
+// A feature must explain the rows that were set aside there, and any step.
+Adapter::Proposal Adapter::with_feature(const Trial& trial, const Feature& feature) const {
+  Proposal proposal{trial.adaptation, scale_log_prior_};
+  Adaptation& added = proposal.adaptation;
+  added.features.push_back(feature);
+  const auto is_near = [&](double x) { return is_within(feature, x); };
+  added.outliers.clear();
+  for (Index k = 0; k < trial.outliers.size(); ++k) {
+    if (!is_near(trial.outliers.x(0, k))) added.outliers.push_back(trial.adaptation.outliers[k]);
   }
-  if (left.empty()) return trial;
-  return std::make_unique<Trial>(task_, trial->adaptation, task_.sorted());
+  added.steps.erase(std::remove_if(added.steps.begin(), added.steps.end(), is_near), added.steps.end());
+  return proposal;
+}
+
+// Null if no proposal gains.
+std::unique_ptr<Trial> Adapter::take_best(const Trial& trial, const std::vector<Proposal>& proposals) {
+  if (proposals.empty()) return nullptr;
+  const double present = log_posterior(trial, scale_log_prior_);
+  std::vector<std::unique_ptr<Trial>> trials(proposals.size());
+  std::vector<double> gains(proposals.size(), -kInfinity);
+  for_each_task(proposals.size(), all_linear(task_.engines), [&](std::size_t k) {
+    const Adaptation& next = proposals[k].adaptation;
+    const auto is_next = [&](const Adaptation& old) { return is_alike(old, next); };
+    if (std::any_of(left_.begin(), left_.end(), is_next)) return;
+    try {
+      trials[k] = std::make_unique<Trial>(task_, next, task_.sorted(), &trial, Effort::kGlancing);
+      gains[k] = log_posterior(*trials[k], proposals[k].scale_log_prior) - present;
+    } catch (const Unfittable&) {
+      // As when a step repeats an adjust term.
+      gains[k] = -kInfinity;
+    }
+  });
+//TR if (tr_on()) for (size_t k=0;k<gains.size();++k) if (trials[k]) {auto&a=proposals[k].adaptation; auto b=trials[k]->search.best(); fprintf(stderr,"r%zu o%zu s%zu f%zu v%d gain %.1f blocks %d warp %d df %.1f\n",left_.size(),a.outliers.size(),a.steps.size(),a.features.size(),a.log_scales.size()>0,gains[k],b.mode.at.hyper.noise.count,!!b.mode.at.hyper.warp,b.mode.df);}
+  const auto best = std::max_element(gains.begin(), gains.end()) - gains.begin();
+  if (!(gains[best] > 0)) return nullptr;
+  for (const double at : trials[best]->adaptation.steps) step_log_odds_.try_emplace(at, gains[best]);
+  scale_log_prior_ = proposals[best].scale_log_prior;
+  left_.push_back(trial.adaptation);
+  left_.back().pseudo = {};
+  return std::move(trials[best]);
+}
+
+// A feature can mimic any fault, and once taken would hide it. So each waits,
+// from when it is first seen, until nothing else gains.
+std::unique_ptr<Trial> Adapter::improve(std::unique_ptr<Trial> trial) {
+  std::vector<Feature> seen;
+  std::size_t tried = 0;
+  for (int round = 0; round < kMostRounds; ++round) {
+    const std::vector<Proposal> proposals = propose(*trial);
+    const std::optional<Feature> feature = narrow_feature(*trial, proposals);
+    const auto is_it = [&](const Feature& each) { return std::abs(each.at - feature->at) < each.width; };
+    if (feature && std::none_of(seen.begin(), seen.end(), is_it)) seen.push_back(*feature);
+    std::unique_ptr<Trial> next = take_best(*trial, proposals);
+    for (; !next && tried < seen.size(); ++tried) {
+      if (may_earn_place(*trial, seen[tried])) next = take_best(*trial, {with_feature(*trial, seen[tried])});
+    }
+    if (!next) break;
+    trial.reset();
+    trial = std::make_unique<Trial>(task_, next->adaptation, task_.sorted(), next.get());
+  }
+  return trial;
 }
 
 std::vector<Event> Adapter::events(const Trial& trial) const {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "inference/fold.h"
 #include "inference/readings.h"
 #include "model/spectra.h"
 #include "posterior/residuals.h"
@@ -15,7 +16,7 @@ namespace {
 // for the estimate itself, for one that is only reported, and for the report on
 // a candidate that has no weight.
 constexpr double kEstimateTolerance = 1e-6;
-constexpr double kReportTolerance = 5e-3;
+constexpr double kReportTolerance = 0.02;
 constexpr double kIdleTolerance = 0.5;
 
 // A candidate with what it adds to the fit.
@@ -87,7 +88,7 @@ class Averager {
       best = std::max(best, entry.log_weight());
     }
     require_likelihood(best > -kInfinity);
-    const double least = best + std::log(std::max(model_.tol, 1e-6) / 1000);
+    const double least = best + std::log(std::max(model_.tol, 1e-6) / 100);
     shares_.resize(found.size());
     for_each_task(found.size(), all_linear(engines_), [&](std::size_t i) {
       Entry& entry = *found[i];
@@ -97,7 +98,7 @@ class Averager {
             entry.log_prior + mode.log_evidence < least) {
           continue;
         }
-        entry.candidate->integrate(mode, entry.hold_noise);
+        entry.candidate->integrate(mode, is_settled(entry.noise_doubt));
         counts = true;
       }
       shares_[i] = {&entry, optimum(*entry.candidate, counts)};
@@ -168,6 +169,9 @@ class Averager {
         components.back().weight = own[k] + (k == heaviest ? spare : 0);
         if (candidate.space().scale_free()) {
           components.back().dof = candidate.objective(mode->level, true).dof();
+        }
+        if (const double doubt = share->entry->noise_doubt; is_settled(doubt)) {
+          components.back().dof = std::min(components.back().dof, 2 / doubt);
         }
       }
     }

@@ -32,6 +32,7 @@ Candidate::Candidate(const Context& context, const Engine& engine,
       bayes_(context.model.bayes) {}
 
 Objective Candidate::objective(int level, bool bayes) const {
+  if (data_.sketch) return {context_, *data_.sketch, space_, bayes};
   return {context_, engine_, space_, *data_.pyramid->at(level).series, bayes};
 }
 
@@ -40,6 +41,7 @@ bool Candidate::is_lean(int level) const {
   const Series& series = *data_.pyramid->at(level).series;
   const Index terms = series.values.rows() - 1;
   return terms >= kManyTerms && !series.folded && !series.pooling &&
+         !data_.sketch &&
          static_cast<double>(terms) <
              context_.model.tol / 2 * static_cast<double>(series.size()) &&
          &series == &data_.pyramid->exact();
@@ -86,6 +88,7 @@ double Candidate::error_at(const Hyper& hyper, int level) const {
 // The first level in [from, to] that is accurate at all the points, or `to`.
 int Candidate::level_for(const Objective::Points& points, int from,
                          int to) const {
+  if (data_.sketch) return to;
   int level = std::min(from, to);
   for (const Vector& at : points) {
     const Hyper hyper = space_.hyper(space_.setting(space_.clamp(at)));
@@ -95,7 +98,9 @@ int Candidate::level_for(const Objective::Points& points, int from,
         return to;
       }
     }
-    while (level < to && error_at(hyper, level) > context_.model.tol) ++level;
+    // Coarser bins serve a warp until integrate() finishes its climb.
+    const double allowed = context_.model.tol * (space_.warp() ? 8 : 1);
+    while (level < to && error_at(hyper, level) > allowed) ++level;
   }
   return level;
 }
@@ -112,9 +117,15 @@ Mode Candidate::describe(const Peak& peak, int level, bool bayes) const {
 void Candidate::integrate(Mode& mode, bool hold_noise) const {
   const std::vector<Index> axes = uncertain_axes(space_, mode.peak, hold_noise);
   if (is_lean(mode.level)) mode.peak.value = mode.at.value;
+  if (space_.warp()) {
+    while (mode.level < Pyramid::kExact && error_at(mode.at.hyper, mode.level) > context_.model.tol) ++mode.level;
+    const bool admitted = mode.admitted;
+    mode = describe(*climb(objective(mode.level, true), mode.peak, 1e-3), mode.level, true);
+    mode.admitted = admitted;
+  }
   for (;; ++mode.level) {
     const Objective posterior = objective(mode.level, true);
-    mode.nodes = space_.warp() ? sample_about(posterior, mode.peak)
+mode.nodes = space_.warp() ? sample_about(posterior, mode.peak)
                                : gpderiv::integrate(posterior, mode.peak, axes);
     mode.log_evidence = -kInfinity;
     for (Node& node : mode.nodes) {
@@ -143,7 +154,9 @@ Mode Candidate::maximise(const Mode& mode, double tolerance) const {
       is_lean_enough(mode) ? quick(level, false) : objective(level, false);
   Peak peak = mode.peak;
   peak.at = space_.clamp(objective(level, bayes_).squeeze(peak.at));
-  if (tolerance < kInfinity) peak = *climb(likelihood, peak, tolerance);
+  if (tolerance < kInfinity)
+    peak = *climb(likelihood, peak, tolerance, {},
+                  bayes_ ? Curvature::kCarried : Curvature::kMeasured);
   const std::optional<Vector> noiseless = space_.without_noise(peak.at);
   if (noiseless && tolerance < kInfinity &&
       likelihood.values({*noiseless})[0] > peak.value - 1e-6) {

@@ -22,6 +22,8 @@ struct Data {
   // own parameters then adds `log_volume` to the evidence.
   std::optional<NoiseSetting> folded = {};
   double log_volume = 0;
+  // If set, it is evaluated in place of the pyramid.
+  const Sketch* sketch = nullptr;
 };
 
 struct Mode {
@@ -38,6 +40,13 @@ struct Mode {
   double error = 0;
 };
 
+// The degrees of freedom of a mode's curve, if it were everywhere as sharp as
+// it is anywhere.
+inline double finest_df(const Mode& mode) {
+  const std::shared_ptr<const Warp>& warp = mode.at.hyper.warp;
+  return (mode.df + 2) * (warp ? top_speed(*warp) / mean_speed(*warp) : 1);
+}
+
 // Throws unless `computed`.
 void require_likelihood(bool computed);
 
@@ -48,14 +57,17 @@ class Candidate {
 
   // Finds the modes, giving up on those that plainly cannot reach `bar` in log
   // evidence. The same kernel with `white` noise, if searched, suggests a
-  // curve.
-  void search(double bar = -kInfinity, const Candidate* white = nullptr);
-  // The same, from the best of a few slow curves alone.
-  void search_slow();
-  // The same, from the modes that another kernel found with this noise.
+  // curve. A `sketch` of the data shows where to climb.
+  void search(double bar = -kInfinity, const Candidate* white = nullptr,
+              const Sketch* sketch = nullptr);
+  // Finds the modes from those of the same model for like data.
+  void track(const Candidate& guide, double warp_bar = -kInfinity);
+  // The same, from those that another kernel found with this noise.
   void follow(const Candidate& leader);
   // For a warped candidate: climbs from a mode with no warp, or a milder one.
   void bend(const Candidate& plainer, const Mode& mode, double bar);
+  // Adds the mode that a climb from here finds, unless it is known or hopeless.
+  void ascend(Peak peak);
   void add_log_volume(double amount) {
     data_.log_volume += amount;
     for (Mode& mode : modes) mode.log_evidence += amount;
@@ -82,6 +94,8 @@ class Candidate {
   double log_evidence() const;
 
   std::vector<Mode> modes;  // Highest first.
+  // If above 0, climbs stop at this gain, with the curvature that they have.
+  double haste = 0;
 
  private:
   int noise_parameters() const;
@@ -96,8 +110,9 @@ class Candidate {
                          bool with_smoothest = false) const;
   std::vector<Peak> scan_few_rows() const;
   Peak best_of(const Objective::Points& points) const;
+  bool climb_sketched(const Sketch& sketch, const Candidate* white);
+  bool cannot_matter(const Peak& here, double gain) const;
   void climb_hills(const std::vector<Peak>& hills);
-  void ascend(Peak peak);
   Mode describe(const Peak& peak, int level, bool bayes) const;
 
   const Context& context_;
@@ -106,7 +121,9 @@ class Candidate {
   Data data_;
   Space space_;
   bool bayes_;
+  
   double bar_ = -kInfinity;
+  double warp_bar_ = -kInfinity;
 };
 
 }  // namespace gpderiv

@@ -9,8 +9,8 @@ namespace gpderiv {
 namespace {
 
 // The gain, in log units, at which a climb has found a peak.
-constexpr double kPeakTolerance = 1e-4;
-constexpr double kWarpTolerance = 1e-3;
+constexpr double kPeakTolerance = 2e-4;
+constexpr double kWarpTolerance = 5e-3;
 // A mode this far below another, in log units, has no weight to speak of.
 constexpr double kNegligible = 7;
 // A climb rarely gains more than this many times what its next step expects.
@@ -58,6 +58,14 @@ double Candidate::bar_for(const Vector& at) const {
   return bar;
 }
 
+// Of a climb whose next step expects this gain. A warp's bar is in evidence,
+// and most of its many axes cost some.
+bool Candidate::cannot_matter(const Peak& here, double gain) const {
+  const double hope = kOptimism * gain;
+  if (here.value + hope < bar_for(here.at) - kNegligible) return true;
+  return space_.warp() && laplace(here) + data_.log_volume + hope < warp_bar_;
+}
+
 // Climbs on the coarsest level that serves, and again while the peak asks for a
 // finer one.
 void Candidate::ascend(Peak peak) {
@@ -67,8 +75,7 @@ void Candidate::ascend(Peak peak) {
     });
   };
   const Abandon abandon = [&](const Peak& here, double gain) {
-    return here.value + kOptimism * gain < bar_for(here.at) - kNegligible ||
-           is_known(here.at, kSameMode / 2);
+    return cannot_matter(here, gain) || is_known(here.at, kSameMode / 2);
   };
   int level = data_.finest_level < Pyramid::kExact
                   ? data_.finest_level
@@ -77,7 +84,8 @@ void Candidate::ascend(Peak peak) {
     reached = level;
     const std::optional<Peak> found =
         climb(quick(level, bayes_), peak,
-              space_.warp() ? kWarpTolerance : kPeakTolerance, abandon);
+              std::max(space_.warp() ? kWarpTolerance : kPeakTolerance, haste),
+              abandon, haste > 0 ? Curvature::kCarried : Curvature::kMeasured);
     if (!found) return;
     peak = *found;
     level = level_for({peak.at}, level, data_.finest_level);
@@ -166,12 +174,42 @@ bool Candidate::is_explained(const Peak& start) const {
   });
 }
 
+// Climbs from those modes of a sketch that may matter. False if the data belie
+// one of them, so that the sketch is no guide.
+bool Candidate::climb_sketched(const Sketch& sketch, const Candidate* white) {
+  // By how much, in log units, a sketch is seldom wrong near its anchor.
+  constexpr double kDoubt = 1.5;
+  Candidate rough(
+      context_, engine_, term_,
+      {data_.pyramid, Pyramid::kExact, Pyramid::kExact, {}, 0, &sketch});
+  rough.search(bar_, white);
+  bool trusted = true;
+  for (const Mode& mode : rough.modes) {
+    double least = bar_;
+    for (const Mode& found : modes) {
+      if (is_fast(mode.peak.at) || !is_fast(found.peak.at)) {
+        least = std::max(least, found.log_evidence - kNegligible);
+      }
+    }
+    if (mode.log_evidence + kDoubt < least) continue;
+    ascend({mode.peak.at, -kInfinity, mode.peak.curvature});
+    trusted =
+        trusted &&
+        mode.log_evidence <
+            std::max(bar_, modes.empty() ? bar_ : modes.front().log_evidence) +
+                kNegligible + std::sqrt(context_.scales.rows) / 4;
+  }
+  return trusted;
+}
+
 // A long series judges a guess at correlated noise so harshly that the scan
 // says little about the curve. So a coarse scan serves to fit the noise, and a
 // fine one with that noise looks for the curve.
-void Candidate::search(double bar, const Candidate* white) {
+void Candidate::search(double bar, const Candidate* white,
+                       const Sketch* sketch) {
   bar_ = bar;
   if (space_.size() == 0) return ascend({});
+  if (sketch && climb_sketched(*sketch, white)) return;
   const std::vector<Peak> starts = scan_few_rows();
   if (!starts.empty()) return climb_hills(starts);
   if (!space_.has_correlation()) {
@@ -210,26 +248,39 @@ void Candidate::search(double bar, const Candidate* white) {
   climb_hills(hills);
 }
 
-void Candidate::search_slow() {
-  Objective::Points points;
-  for (const NoiseSetting& noise : term_.guesses()) {
-    for (const double length : {0.5, 0.08}) {
-      points.push_back(space_.point({Scales::kTotal / space_.amplitude(),
-                                     length * context_.scales.extent, noise}));
+void Candidate::track(const Candidate& guide, double warp_bar) {
+  warp_bar_ = warp_bar;
+  const double units =
+      square(guide.context_.scales.unit / context_.scales.unit);
+  for (const Mode& mode : guide.modes) {
+    if (mode.log_evidence < guide.log_evidence() - kNegligible) continue;
+    Setting start = mode.at.setting;
+    start.variance *= units;
+    start.noise.sigma2 *= units;
+    Peak peak{space_.point(start)};
+    if (mode.peak.at.size() == space_.size()) {
+      // The point that is squeezed to it.
+      peak.at += mode.peak.at - guide.space_.point(mode.at.setting);
+      peak.curvature = mode.peak.curvature;
     }
+    ascend(peak);
   }
-  ascend(best_of(points));
 }
 
 // The first warp is the design's own, under which the best length-scale
 // differs.
 void Candidate::bend(const Candidate& plainer, const Mode& mode, double bar) {
-  // Laplace's approximation takes this much or more from a peak's height.
-  bar_ = bar - static_cast<double>(space_.size()) * kLogTwoPi / 2 + kNegligible;
+  warp_bar_ = bar;
   Setting start = mode.at.setting;
   if (const std::optional<WarpPrior>& milder = plainer.space_.warp()) {
-    start.warp.head(Variation::kCosines) *= milder->size / space_.warp()->size;
-    return ascend({space_.point(start)});
+    // The data's part of the curvature grows with the cosines' size.
+    Vector sizes = Vector::Ones(space_.size());
+    sizes.segment(space_.plain_size(), Variation::kCosines)
+        .setConstant(space_.warp()->size / milder->size);
+    Matrix curvature =
+        sizes.asDiagonal() * mode.peak.curvature * sizes.asDiagonal();
+    curvature.diagonal().array() += 1 - sizes.array().square();
+    return ascend({mode.peak.at.cwiseQuotient(sizes), -kInfinity, curvature});
   }
   Objective::Points points;
   for (const double factor : {1.0, 0.5, 2.0, 4.0}) {

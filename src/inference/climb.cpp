@@ -15,7 +15,14 @@ constexpr double kLongestStep = 2.5;
 struct Foothold {
   Peak peak;
   Vector gradient;
-  bool measured;  // Whether all of the curvature was measured here.
+  // Along how many axes the curvature has been measured near here, and the
+  // next.
+  Index measured = 0;
+  Index axis = 0;
+
+  Index unmeasured() const {
+    return std::max<Index>(peak.at.size() - measured, 0);
+  }
 };
 
 // The BFGS update, which makes a curvature agree with how far the gradient fell
@@ -28,23 +35,31 @@ void correct(const Vector& step, const Vector& fall, Matrix& curvature) {
 }
 
 // Moves from `from` to `at`. The curvature is measured along `probes` of its
-// principal axes, from the `first` on, by differences of the gradient a
+// principal axes, each in its turn, by differences of the gradient a
 // hundredth of a standard deviation out; BFGS carries over the rest.
 std::optional<Foothold> survey(const Landscape& landscape, const Foothold& from,
-                               const Vector& at, Index probes, Index first) {
+                               const Vector& at, Index probes) {
+  // A step this short, in its gain and in log units, leaves the curvature as it
+  // was measured.
+  constexpr double kSlightGain = 0.01;
+  constexpr double kShortStep = 0.1;
   const Index k = at.size();
   const Spectrum axes = spectrum(from.peak.curvature);
   const Vector steps =
       (0.01 / axes.values.array().abs().sqrt()).max(1e-5).min(0.01);
-  const auto axis = [&](Index probe) { return (first + probe) % k; };
+  const auto axis = [&](Index probe) { return (from.axis + probe) % k; };
   Landscape::Points points{at};
   for (Index j = 0; j < probes; ++j) {
     points.emplace_back(at + steps[axis(j)] * axes.vectors.col(axis(j)));
   }
   const std::vector<Slope> slopes = landscape.slopes(points);
-  Foothold result{{at, slopes[0].value, from.peak.curvature},
-                  slopes[0].gradient,
-                  probes == k};
+  Foothold result{
+      {at, slopes[0].value, from.peak.curvature},
+      slopes[0].gradient,
+      probes + (std::abs(slopes[0].value - from.peak.value) < kSlightGain && (at - from.peak.at).norm() < kShortStep
+                    ? from.measured
+                    : 0),
+      axis(probes)};
   Matrix& curvature = result.peak.curvature;
   if (from.gradient.size() > 0) {
     correct(at - from.peak.at, from.gradient - result.gradient, curvature);
@@ -125,25 +140,25 @@ std::optional<Peak> climb(const Landscape& landscape, const Peak& start,
   if (k == 0) return Peak{start.at, landscape.values({start.at})[0]};
   const Index spare = std::min(static_cast<Index>(landscape.width()) - 1, k);
   const bool informed = start.curvature.size() > 0;
-  Foothold here{start, Vector(), false};
+  Foothold here{start, Vector()};
   if (!informed) here.peak.curvature = Matrix::Identity(k, k);
-  const auto move_to = [&](const Vector& at, Index probes, Index first) {
-    std::optional<Foothold> next = survey(landscape, here, at, probes, first);
+  const auto move_to = [&](const Vector& at, Index probes) {
+    std::optional<Foothold> next = survey(landscape, here, at, probes);
     if (!next || (at != here.peak.at && next->peak.value <= here.peak.value)) {
       return false;
     }
     here = std::move(*next);
     return true;
   };
-  if (!move_to(start.at, informed ? spare : k, 0)) return start;
+  if (!move_to(start.at, informed ? spare : k)) return start;
   for (Index steps = 1; steps < kMostSteps; ++steps) {
     const Vector step = newton_step(landscape, here);
     const double gain = here.gradient.dot(step) / 2;
     if (steps > 1 && abandon && abandon(here.peak, gain)) return {};
     const double before = here.peak.value;
     if (gain < tolerance) {
-      if (!here.measured && curvature == Curvature::kMeasured &&
-          move_to(here.peak.at, k, 0)) {
+      if (here.unmeasured() > 0 && curvature == Curvature::kMeasured &&
+          move_to(here.peak.at, here.unmeasured())) {
         continue;
       }
       const Vector end = here.peak.at + step;
@@ -152,13 +167,13 @@ std::optional<Peak> climb(const Landscape& landscape, const Peak& start,
       }
       break;
     }
-    if (!move_to(landscape.within(here.peak.at + step), spare, steps * spare)) {
+    if (!move_to(landscape.within(here.peak.at + step), spare)) {
       std::optional<Peak> nearer = backtrack(landscape, here.peak, step);
-      if (nearer && !move_to(nearer->at, spare, steps * spare)) return nearer;
+      if (nearer && !move_to(nearer->at, spare)) return nearer;
     }
     // A stall may come from a stale curvature, and otherwise ends the climb.
     if (here.peak.value - before < tolerance / 100 &&
-        (here.measured || !move_to(here.peak.at, k, 0))) {
+        (here.unmeasured() == 0 || !move_to(here.peak.at, here.unmeasured()))) {
       break;
     }
   }

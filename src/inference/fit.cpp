@@ -20,8 +20,9 @@ std::unique_ptr<Trial> first_trial(const Task& task, PseudoData pseudo) {
       task.rows.subjects == 0) {
     adaptation.stride = oversampling(sorted, model.cutoff);
   }
-  auto trial = std::make_unique<Trial>(task, adaptation, std::move(sorted),
-                                       nullptr, !model.likelihood.empty());
+  auto trial = std::make_unique<Trial>(
+      task, adaptation, std::move(sorted), nullptr,
+      model.likelihood.empty() ? Effort::kFull : Effort::kRough);
   if (adaptation.stride == 1 || !trial->search.reads_fast()) return trial;
   adaptation.stride = 1;
   return std::make_unique<Trial>(task, adaptation, task.sorted());
@@ -63,19 +64,23 @@ std::unique_ptr<Trial> refine_bins(const Task& task,
 
 // Of the whitened residuals, which should be independent and standard normal.
 Checks check(const Trial& trial) {
-  const LeftOut& left_out = trial.left_out();
-  const Vector& whitened =
-      left_out.whitened.size() > 0 ? left_out.whitened : left_out.scores;
+  const Vector& whitened = trial.left_out().innovations();
   const Index n = whitened.size();
   const double squares = whitened.squaredNorm();
   Checks checks;
   checks.points = static_cast<double>(n);
   checks.spread = std::sqrt(squares / checks.points);
   checks.correlation = whitened.head(n - 1).dot(whitened.tail(n - 1)) / squares;
+  // Pseudo-data are skewed, and balance only when weighed by their precisions.
   double sum = 0;
-  for (Index i = 0; i < n; ++i)
-    checks.drift = std::max(checks.drift, std::abs(sum += whitened[i]));
-  checks.drift /= std::sqrt(squares);
+  double variance = 0;
+  for (Index i = 0; i < n; ++i) {
+    const double sd = trial.sample->pseudo ? trial.left_out().sd(i) : 1;
+    if (std::isnan(sd)) continue;
+    checks.drift = std::max(checks.drift, std::abs(sum += whitened[i] / sd));
+    variance += square(whitened[i] / sd);
+  }
+  checks.drift /= std::sqrt(variance);
   checks.noise = std::sqrt(trial.search.best().mode.at.hyper.noise.variance_at(
       1, trial.context.scales.known));
   return checks;

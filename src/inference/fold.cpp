@@ -11,18 +11,11 @@
 #include <cmath>
 #include <utility>
 
-#include "inference/pilot.h"
 #include "model/spectra.h"
 #include "support/algebra.h"
 
 namespace gpderiv {
 namespace {
-
-double bandwidth(const Scales& scales, const Mode& mode) {
-  const std::shared_ptr<const Warp>& warp = mode.at.hyper.warp;
-  return kPi * (mode.df + 2) / scales.extent[0] *
-         (warp ? top_speed(*warp) / mean_speed(*warp) : 1);
-}
 
 // The rows that are known best set how much the noise's level matters.
 double log_level(const Scales& scales, const Hyper& hyper, double omega) {
@@ -52,29 +45,29 @@ bool share_negative_weights(Vector& weights) {
 
 }  // namespace
 
-bool noise_is_settled(const Context& context, const Candidate& candidate,
-                      const Mode& mode) {
+double noise_doubt(const Context& context, const Candidate& candidate,
+                   const Mode& mode, double omega) {
   constexpr double kStep = 0.5;
   const Scales& scales = context.scales;
   const std::vector<Space::Axis>& axes = candidate.space().axes();
   if (scales.extent.size() > 1 ||
       std::none_of(axes.begin(), axes.end(),
                    [](const Space::Axis& axis) { return axis.of_noise; })) {
-    return false;
+    return kInfinity;
   }
   const Matrix root = covariance_root(mode.peak);
   Objective::Points points;
   for (Index k = 0; k < root.cols(); ++k) {
     points.emplace_back(mode.peak.at + kStep * root.col(k));
   }
-  const double omega = bandwidth(scales, mode);
+
   const double level = log_level(scales, mode.at.hyper, omega);
   double variance = 2 / scales.rows;
   for (const Evaluation& moved :
        candidate.objective(mode.level, context.model.bayes).evaluate(points)) {
     variance += square((log_level(scales, moved.hyper, omega) - level) / kStep);
   }
-  return variance < square(kWellKnown);
+  return variance;
 }
 
 double folding_error(const Scales& scales, const Mode& mode) {
@@ -83,28 +76,15 @@ double folding_error(const Scales& scales, const Mode& mode) {
                   log_level(scales, mode.at.hyper, 0));
 }
 
-std::optional<Data> fold(const Context& context, const Candidate& candidate,
-                         const Mode& mode) {
-  const Series& rows = candidate.data().pyramid->exact();
-  const Hyper noise{0, Point(), mode.at.hyper.noise};
-  // Under correlated noise, a jump is not smooth.
-  const bool correlated = noise.noise.count > 0;
-  if (rows.pooling ||
-      (correlated && rows.trend.size() > rows.trend.monomials()))
-    return {};
-  const std::optional<Pilot> pilot =
-      correlated ? std::make_optional<Pilot>(candidate, mode) : std::nullopt;
-  const auto series = std::make_shared<Series>(rows);
-  const auto add_pilot = [&](double sign) {
-    for (Index i = 0; pilot && i < rows.size(); ++i) {
-      series->y()[i] += sign * (*pilot)(rows.x(0, i));
-    }
-  };
-  add_pilot(-1);
+std::optional<Data> fold(const Context& context, const Series& rows,
+                         const Evaluation& at, const Pilot* pilot) {
+  const Hyper noise{0, Point(), at.hyper.noise};
+  const auto series =
+      std::make_shared<Series>(pilot ? pilot->residuals(rows) : rows);
   series->trend = {0, rows.trend.frame};
   const Precision precision = noise_solver()->precision(*series, noise, false);
   series->weight = precision.solved.col(0);
-  if (!share_negative_weights(series->weight)) return {};
+  if (noise.noise.count > 0 && !share_negative_weights(series->weight)) return {};
 
   const Index count = rows.values.rows();
   Remainder& remainder = series->remainder;
@@ -121,13 +101,15 @@ std::optional<Data> fold(const Context& context, const Candidate& candidate,
       precision.whitened.log_det + series->weight.array().log().sum();
   if (!std::isfinite(remainder.log_det) || !remainder.gram.allFinite())
     return {};
-  add_pilot(1);
+  for (Index i = 0; pilot && i < rows.size(); ++i)
+    series->y()[i] += (*pilot)(rows.x(0, i));
   series->known = series->scale = Vector();
   series->trend = rows.trend;
   series->folded = true;
   const auto pyramid = std::make_shared<Pyramid>(series, context.scales, true);
-  return Data{pyramid, correlated ? Pyramid::kExact : pyramid->start(),
-              Pyramid::kExact, mode.at.setting.noise};
+  return Data{pyramid,
+              noise.noise.count > 0 ? Pyramid::kExact : pyramid->start(),
+              Pyramid::kExact, at.setting.noise};
 }
 
 }  // namespace gpderiv

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "data/working.h"
+#include "inference/pilot.h"
 #include "posterior/assembly.h"
 #include "support/algebra.h"
 #include "support/workers.h"
@@ -189,8 +190,15 @@ void Lineariser::match_additive_sites(const Series& rows, const Smoothed& curve,
 }
 
 // Renews the sites, with the trial's hyperparameters, until they settle.
-void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
+void Lineariser::propagate(const Trial& trial) {
   const auto [candidate, mode] = trial.search.best();
+  // With white noise in a long series, a site hardly moves any cavity.
+  if (!is_additive() && !trial.population && mode.at.hyper.noise.count == 0 &&
+      pilot_serves(candidate, mode, trial.series(), task_.model.tol)) {
+    damping_ = 1;
+    return match_sites(trial, trial.series(), trial.left_out(),
+                       mode.at.hyper.noise);
+  }
   const Solver& solver = *candidate.engine().solver;
   Component fitted = as_component(mode.at);
   Adaptation adaptation = trial.adaptation;
@@ -236,7 +244,6 @@ void Lineariser::propagate(const Trial& trial, PseudoData& pseudo) {
     }
     write_sites(adaptation.pseudo);
   }
-  pseudo = std::move(adaptation.pseudo);
 }
 
 // To first order, an error in x adds f'(x)^2 times its variance to that of y.
@@ -247,7 +254,7 @@ PseudoData Lineariser::renew(const Trial& trial) {
     x_share_ =
         x_variance_.cwiseProduct(rate.means.col(0).cwiseAbs2() + rate.variance);
   }
-  if (likelihood_) propagate(trial, pseudo);
+  if (likelihood_) propagate(trial);
   write_sites(pseudo);
   return pseudo;
 }
@@ -268,9 +275,9 @@ std::unique_ptr<Trial> Lineariser::settle(std::unique_ptr<Trial> trial) {
     Adaptation adaptation = trial->adaptation;
     adaptation.pseudo = renew(*trial);
     const Smoothed before = trial->expected(judged);
-    auto next =
-        std::make_unique<Trial>(task_, std::move(adaptation), task_.sorted(),
-                                search > 0 ? trial.get() : nullptr);
+    auto next = std::make_unique<Trial>(
+        task_, std::move(adaptation), task_.sorted(), trial.get(),
+        search > 0 ? Effort::kTracking : Effort::kFull);
     const Smoothed after = next->expected(judged);
     if (is_possible(before) && !is_possible(after)) break;
     trial = std::move(next);

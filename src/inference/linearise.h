@@ -28,7 +28,7 @@ class Lineariser {
   void match_additive_sites(const Series& rows, const Smoothed& curve,
                             const Noise& noise, double unit);
   bool is_possible(const Smoothed& curve) const;
-  void propagate(const Trial& trial, PseudoData& pseudo);
+  void propagate(const Trial& trial);
 
   Task& task_;
   std::unique_ptr<Likelihood> likelihood_;

@@ -44,12 +44,22 @@ double change(const Gradient& gradient, const Hyper& a, const Hyper& b) {
 
 Objective::Objective(const Context& context, const Engine& engine,
                      const Space& space, const Series& series, bool bayes)
+    : Objective(context, *engine.solver, space, series, bayes,
+                series.rows() - static_cast<double>(series.columns() - 1)) {}
+
+Objective::Objective(const Context& context, const Sketch& sketch,
+                     const Space& space, bool bayes)
+    : Objective(context, sketch, space, sketch.series(), bayes, sketch.dof()) {}
+
+Objective::Objective(const Context& context, const Whitener& whitener,
+                     const Space& space, const Series& series, bool bayes,
+                     double dof)
     : context_(context),
-      engine_(engine),
+      whitener_(whitener),
       space_(space),
       series_(series),
       bayes_(bayes),
-      dof_(series.rows() - static_cast<double>(series.columns() - 1)) {
+      dof_(dof) {
   const double half = dof_ / 2;
   if (bayes && space.scale_free()) {
     scale_volume_ = std::lgamma(half) - half * std::log(half) + half;
@@ -97,7 +107,7 @@ Batch Objective::batch_of(const std::vector<Evaluation>& evaluations) const {
 void Objective::solve(std::vector<Evaluation>& evaluations,
                       bool coefficients) const {
   std::vector<Whitened> whitened =
-      engine_.solver->whiten(series_, batch_of(evaluations));
+      whitener_.whiten(series_, batch_of(evaluations));
   for (std::size_t i = 0; i < whitened.size(); ++i) {
     regress(whitened[i], coefficients, evaluations[i]);
   }
@@ -249,7 +259,7 @@ Vector Objective::chain(const Vector& at, const Evaluation& evaluation,
 std::vector<Slope> Objective::slopes(const Points& points, bool by_row) const {
   std::vector<Evaluation> evaluations;
   for (const Vector& at : points) evaluations.push_back(prepare(at));
-  std::vector<Gradient> gradients = engine_.solver->gradient(
+  std::vector<Gradient> gradients = whitener_.gradient(
       series_, batch_of(evaluations),
       [&](std::size_t i, Whitened& whitened) {
         regress(whitened, true, evaluations[i]);

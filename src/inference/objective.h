@@ -6,6 +6,7 @@
 
 #include "inference/climb.h"
 #include "inference/space.h"
+#include "solvers/sketch.h"
 
 namespace gpderiv {
 
@@ -29,10 +30,13 @@ class Objective final : public Landscape {
   // space's limits.
   Objective(const Context& context, const Engine& engine, const Space& space,
             const Series& series, bool bayes);
+  // Of a sketch of the series.
+  Objective(const Context& context, const Sketch& sketch, const Space& space,
+            bool bayes);
 
   const Space& space() const { return space_; }
   bool bayes() const { return bayes_; }
-  std::size_t width() const override { return engine_.solver->width(); }
+  std::size_t width() const override { return whitener_.width(); }
   // The degrees of freedom left to the noise.
   double dof() const { return dof_; }
   // A point of this objective as a point of the space.
@@ -51,6 +55,9 @@ class Objective final : public Landscape {
   std::pair<Evaluation, double> describe(const Vector& at) const;
 
  private:
+  Objective(const Context& context, const Whitener& whitener,
+            const Space& space, const Series& series, bool bayes, double dof);
+
   Evaluation prepare(const Vector& at) const;
   Batch batch_of(const std::vector<Evaluation>& evaluations) const;
   void solve(std::vector<Evaluation>& evaluations, bool coefficients) const;
@@ -67,7 +74,7 @@ class Objective final : public Landscape {
   void rescale(Evaluation& evaluation) const;
 
   const Context& context_;
-  const Engine& engine_;
+  const Whitener& whitener_;
   const Space& space_;
   const Series& series_;
   bool bayes_;

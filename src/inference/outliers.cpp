@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 namespace gpderiv {
 namespace {
@@ -32,19 +33,6 @@ double even_odds(double others, double rows) {
   return squared;
 }
 
-// Outliers inflate the fitted noise, and so hide each other.
-double robust_variance(const Vector& values) {
-  constexpr double kMedianSquare = 0.455;
-  std::vector<double> squares;
-  for (Index i = 0; i < values.size(); i += 1 + values.size() / 2000) {
-    if (std::isfinite(values[i])) squares.push_back(square(values[i]));
-  }
-  if (squares.empty()) return 1;
-  const auto middle = squares.begin() + static_cast<Index>(squares.size() / 2);
-  std::nth_element(squares.begin(), middle, squares.end());
-  return *middle / kMedianSquare;
-}
-
 std::vector<Index> without_long_runs(const std::vector<Index>& rows,
                                      Index stride) {
   std::vector<Index> kept;
@@ -66,70 +54,99 @@ bool is_one_line(const Trial& trial) {
 // the fit along, but not the median of the slopes around it.
 std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
   constexpr Index kWindow = 7;
+
   const Series& series = trial.series();
   const Index gaps = series.size() - 1;
   std::vector<Index> rows;
   if (gaps < 2 * kWindow || !is_one_line(trial)) return rows;
-  const Vector rises = series.y().tail(gaps) - series.y().head(gaps);
-  const Vector widths = series.x.row(0).tail(gaps) - series.x.row(0).head(gaps);
   const double spacing = trial.context.scales.spacing;
-  const Vector slopes = rises.cwiseQuotient(widths.cwiseMax(spacing));
-  Vector jumps(gaps);
-  for (Index i = 0; i < gaps; ++i) {
+  const auto rise = [&](Index i) { return series.y()[i + 1] - series.y()[i]; };
+  const auto width = [&](Index i) {
+    return series.x(0, i + 1) - series.x(0, i);
+  };
+  const auto raw_jump = [&](Index i) {
     std::array<double, kWindow> near{};
-    std::copy_n(&slopes[std::clamp<Index>(i - kWindow / 2, 0, gaps - kWindow)],
-                kWindow, near.begin());
+    Index gap = std::clamp<Index>(i - kWindow / 2, 0, gaps - kWindow);
+    for (double& slope : near) {
+      slope = rise(gap) / std::max(width(gap), spacing);
+      ++gap;
+    }
     std::nth_element(near.begin(), near.begin() + kWindow / 2, near.end());
     const double variance =
         series.known_at(i) / std::max(trial.context.scales.known, 1e-300) +
         1 / series.weight_at(i);
-    jumps[i] = (rises[i] - near[kWindow / 2] * std::min(widths[i], spacing)) /
-               std::sqrt(variance * std::max(square(widths[i] / spacing), 1.0));
-  }
+    return (rise(i) - near[kWindow / 2] * std::min(width(i), spacing)) /
+           std::sqrt(variance * std::max(square(width(i) / spacing), 1.0));
+  };
   // Each jump is judged beside those near it, since the noise may vary.
   const Index near = std::min<Index>(60, gaps);
-  const Vector raw = jumps;
-  for (Index first = 0; first < gaps; first += near / 4) {
-    const Index from = std::clamp<Index>(first - 3 * near / 8, 0, gaps - near);
-    jumps.segment(first, std::min(near / 4, gaps - first)) /=
-        std::sqrt(robust_variance(raw.segment(from, near)) + 1e-300);
-  }
+  std::map<Index, double> sds;
+  const auto jump = [&](Index i) {
+    const Index first = i - i % (near / 4);
+    double& sd = sds[first];
+    if (sd == 0) {
+      const Index from =
+          std::clamp<Index>(first - 3 * near / 8, 0, gaps - near);
+      sd = std::sqrt(1e-300 +
+                     robust_variance(Vector::NullaryExpr(
+                         near, [&](Index k) { return raw_jump(from + k); })));
+    }
+    return raw_jump(i) / sd;
+  };
+  // Only a warp can take up a run without being surprised at its edges.
+  const LeftOut& left_out = trial.left_out_unwarped();
+  const Vector& errors = left_out.innovations();
+  const double surprising = threshold * std::min(robust_variance(errors), 1.0);
+  const auto surprise = [&](Index gap) {
+    return gap < 0 || gap == gaps ? 0
+                                  : std::max(square(errors[gap + 1]),
+                                             square(left_out.scores[gap]) / 2);
+  };
   const double least = 0.85 * std::sqrt(threshold);
-  // The strongest pairs of like, opposite jumps go first, and each jump serves
-  // once. Beyond an end there is half of whatever jump completes a run.
+  // A run lies between like, opposite jumps, and beyond an end there is half of
+  // whatever jump completes one. Each jump serves once. The best set of runs is
+  // taken, since the dip between two close ones looks like a run too.
   struct Run {
-    double strength;
     Index in;
     Index out;
+    double total;     // Of the squared strengths, with the runs before it.
+    std::size_t last; // The run before it.
   };
-  std::vector<Run> runs;
-  for (Index in = -1; in < gaps; ++in) {
-    for (Index out = in + 1; out <= std::min(in + kLongestOutlierRun, gaps);
-         ++out) {
-      const double up = in < 0 ? -jumps[out] / 2 : jumps[in];
-      const double down = out == gaps ? -up / 2 : jumps[out];
+  std::vector<Run> runs{{-2, -2, 0, 0}};
+  for (Index out = 0; out <= gaps; ++out) {
+    for (Index in = std::max<Index>(out - kLongestOutlierRun, -1); in < out; ++in) {
+      if (!(surprise(in) + surprise(out) > surprising)) continue;
+      const double up = in < 0 ? -jump(out) / 2 : jump(in);
+      const double down = out == gaps ? -up / 2 : jump(out);
       const double strength =
           std::min(std::abs(up - down) / 1.8,
                    1.7 * std::min(std::abs(up), std::abs(down)));
-      if (up * down < 0 && strength > least)
-        runs.push_back({strength, in, out});
+      if (!(up * down < 0 && strength > least)) continue;
+      std::size_t last = runs.size() - 1;
+      while (runs[last].out >= in) --last;
+      const double total = runs[last].total + square(strength);
+      if (total > runs.back().total) runs.push_back({in, out, total, last});
     }
   }
-  std::sort(runs.begin(), runs.end(),
-            [](const Run& a, const Run& b) { return a.strength > b.strength; });
-  std::vector<bool> used(gaps + 2);
-  for (const Run& run : runs) {
-    const auto first = used.begin() + run.in + 1;
-    const auto end = used.begin() + run.out + 2;
-    if (std::find(first, end, true) != end) continue;
-    std::fill(first, end, true);
-    for (Index i = run.in + 1; i <= run.out; ++i)
-      rows.push_back(trial.row_of(i));
+  for (std::size_t k = runs.size() - 1; k > 0; k = runs[k].last) {
+    for (Index i = runs[k].in + 1; i <= runs[k].out; ++i) rows.push_back(trial.row_of(i));
   }
   return rows;
 }
 
 }  // namespace
+
+double robust_variance(const Vector& values) {
+  constexpr double kMedianSquare = 0.455;
+  std::vector<double> squares;
+  for (Index i = 0; i < values.size(); i += 1 + values.size() / 2000) {
+    if (std::isfinite(values[i])) squares.push_back(square(values[i]));
+  }
+  if (squares.empty()) return 1;
+  const auto middle = squares.begin() + static_cast<Index>(squares.size() / 2);
+  std::nth_element(squares.begin(), middle, squares.end());
+  return *middle / kMedianSquare;
+}
 
 // One outlier in three is followed by another, which as often as not is of
 // about the same size.

@@ -17,6 +17,10 @@ struct Outlier {
   double log_odds;
 };
 
+// From the median square. Outliers inflate the fitted noise, and so hide each
+// other.
+double robust_variance(const Vector& values);
+
 // The rows that a trial leaves out.
 std::vector<Outlier> weigh_outliers(const Task& task, const Trial& trial);
 // Of their being outliers, and of their values as such.

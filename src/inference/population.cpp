@@ -65,8 +65,7 @@ bool shares_places(const Series& rows, Index subjects) {
 }
 
 Population::Population(const Model& model, Sample& sample, Index subjects,
-                       Index bins, const Population* guide)
-    : of_rows_(make_context(model, sample)),
+                       Index bins, const Population* guide, bool reshape) : of_rows_(make_context(model, sample)),
       cohort_(sample.series, subjects,
               guide ? guide->cohort_.deviations
                     : std::make_shared<const Deviations>(Deviations::for_design(
@@ -82,7 +81,7 @@ Population::Population(const Model& model, Sample& sample, Index subjects,
                       subjects * cohort_.deviations->size());
   }
   free_nodes_ = free_nodes(rows);
-  if (!guide) shape_deviations(rows);
+  if (!guide || reshape) shape_deviations(rows);
   peak_ = find_spread(rows, guide);
   require_likelihood(peak_.value > -kInfinity);
   const SpreadPosterior posterior(of_rows_, cohort_, free_nodes_);

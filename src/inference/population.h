@@ -15,11 +15,11 @@ namespace gpderiv {
 class Population {
  public:
   // Measures `sample` anew, against the population's own variation. A `guide`
-  // has like rows.
+  // has like rows, and gives the shapes of its deviations unless `reshape`.
   Population(const Model& model, Sample& sample, Index subjects, Index bins,
-             const Population* guide);
+             const Population* guide, bool reshape);
 
-  const std::shared_ptr<const Series>& nodes() const { return nodes_; }
+ const std::shared_ptr<const Series>& nodes() const { return nodes_; }
   const std::shared_ptr<Members>& members() const { return cohort_.members; }
   // For the search of the nodes.
   Context context() const;

@@ -4,8 +4,8 @@
 // posterior's own fall, and importance weights correct for what is left.
 #include "inference/quadrature.h"
 
-#include <bitset>
 #include <cmath>
+#include <bitset>
 
 #include "support/algebra.h"
 
@@ -46,6 +46,37 @@ std::vector<Vector> corners(Index k) {
       runs.back()[i] = odd(run & factors[i]) ? -1 : 1;
   }
   return runs;
+}
+
+struct Cubature {
+  std::vector<Vector> points;
+  std::vector<double> weights;
+
+  void add(const Vector& point, double weight) {
+    points.push_back(point);
+    weights.push_back(weight);
+  }
+};
+
+// For a standard normal law. In a plane, a hexagon is as exact as the axes and
+// corners, and with the centre it fits in two sets of lanes.
+Cubature cubature(Index k, double radius) {
+  const auto dimension = static_cast<double>(k);
+  Cubature rule;
+  rule.add(Vector::Zero(k), 2 / (dimension + 2));
+  for (int i = 0; k == 2 && i < 6; ++i) {
+    const double angle = kPi * i / 3;
+    rule.add(radius * Eigen::Vector2d(std::cos(angle), i % 3 == 0 ? 0 : std::sin(angle)), 1. / 12);
+  }
+  if (k == 2) return rule;
+  for (Index i = 0; i < 2 * k; ++i) {
+    rule.add(Vector::Unit(k, i / 2) * (i % 2 == 0 ? radius : -radius), (k == 1 ? 1.5 : 1) / square(dimension + 2));
+  }
+  const std::vector<Vector> runs = corners(k);
+  for (const Vector& run : runs) {
+    rule.add(run * (radius / std::sqrt(dimension)), square(dimension / (dimension + 2)) / static_cast<double>(runs.size()));
+  }
+  return rule;
 }
 
 }  // namespace
@@ -139,29 +170,17 @@ std::vector<Node> sample_about(const Objective& objective, const Peak& peak) {
 std::vector<Node> integrate(const Objective& objective, const Peak& peak,
                             const std::vector<Index>& axes) {
   const auto k = static_cast<Index>(axes.size());
-  const auto dimension = static_cast<double>(k);
-  const double radius = std::sqrt(dimension + 2);
+  const double radius = std::sqrt(static_cast<double>(k) + 2);
+ auto [design, weights] = cubature(k, radius);
   const Matrix root = conditional_root(peak, axes);
-
-  std::vector<Vector> design{Vector::Zero(k)};
-  std::vector<double> weights{2 / (dimension + 2)};
   Objective::Points points;
   for (Index i = 0; i < 2 * k; ++i) {
-    design.emplace_back(Vector::Unit(k, i / 2) *
-                        (i % 2 == 0 ? radius : -radius));
-    weights.push_back((k == 1 ? 1.5 : 1) / square(dimension + 2));
-    points.emplace_back(peak.at + root.lazyProduct(design.back()));
+    points.emplace_back(peak.at +
+                        root.col(i / 2) * (i % 2 == 0 ? radius : -radius));
   }
   std::vector<double> stretch = objective.values(points);
   for (double& each : stretch)
     each = half_axis_stretch(radius, peak.value - each);
-  const std::vector<Vector> runs = corners(k);
-  for (const Vector& run : runs) {
-    design.emplace_back(run * (radius / std::sqrt(dimension)));
-    weights.push_back(square(dimension / (dimension + 2)) /
-                      static_cast<double>(runs.size()));
-  }
-
   points.clear();
   for (std::size_t node = 0; node < design.size(); ++node) {
     Vector z = design[node];

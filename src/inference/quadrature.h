@@ -23,7 +23,7 @@ Matrix covariance_root(const Peak& peak);
 // variance of f, so one that is known this well is held at the peak.
 inline constexpr double kWellKnown = 0.07;
 
-// Nodes spread along the given axes, the peak itself first. The weights sum to
+// Nodes spread along the given axes. The weights sum to
 // the evidence, with Laplace's approximation along the other axes.
 std::vector<Node> integrate(const Objective& objective, const Peak& peak,
                             const std::vector<Index>& axes);

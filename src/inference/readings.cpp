@@ -30,6 +30,7 @@ struct Outline {
   // 1 for a sinusoid, and 1/3 or less for a process with no favourite
   // frequency.
   double regularity;
+  double period;  // Of the sinusoid that turns as sharply.
 };
 
 Outline outline(const Candidate& candidate, const Mode& mode) {
@@ -60,7 +61,9 @@ Outline outline(const Candidate& candidate, const Mode& mode) {
   const Vector turns =
       (values.row(0) - 2 * values.row(1) + values.row(2)).transpose();
   return {level.squaredNorm() / kPlaces, bends.squaredNorm() / kPlaces,
-          square(bends.normalized().dot(turns.normalized()))};
+          square(bends.normalized().dot(turns.normalized())),
+          2 * kPi * step *
+              std::sqrt(bends.squaredNorm() / std::abs(bends.dot(turns)))};
 }
 
 }  // namespace
@@ -87,7 +90,7 @@ bool noise_is_signal(const Context& context, const Candidate& candidate,
     return false;
   const Noise& noise = mode.at.hyper.noise;
   const double coherence = noise.blocks[0].timescale / noise.blocks[0].period;
-  const auto [whole, bends, regularity] = outline(candidate, mode);
+  const auto [whole, bends, regularity, period] = outline(candidate, mode);
   const double own =
       std::max(Scales::kTotal - noise.white - scales.known - bends,
                std::min(noise.correlated(), bends / 2));
@@ -96,14 +99,19 @@ bool noise_is_signal(const Context& context, const Candidate& candidate,
                          is_followed(block_rate_variance(noise, scales)));
 }
 
-bool is_plain_cycle(const Scales& scales, const Candidate& candidate,
-                    const Mode& mode) {
-  if (!mode.admitted ||
-      !is_fast(scales, *candidate.engine().kernel, mode.at.setting))
-    return false;
+double plain_cycle_period(const Scales& scales, const Candidate& candidate,
+                          const Mode& mode) {
+  // Six cycles take at least this many degrees of freedom.
+  constexpr double kLeastDf = 14;
+  if (!mode.admitted || mode.df < kLeastDf || scales.extent.size() > 1 ||
+      !std::isnan(scales.cutoff))
+    return kMissing;
   const Outline curve = outline(candidate, mode);
-  return curve.regularity > kRegularCurve && curve.bends > curve.variance / 2 &&
-         curve.bends > mode.at.hyper.noise.correlated();
+  const bool plain = curve.period < scales.slowest_noise() &&
+                     curve.regularity > kRegularCurve &&
+                     curve.bends > curve.variance / 2 &&
+                     curve.bends > mode.at.hyper.noise.correlated();
+  return plain ? curve.period : kMissing;
 }
 
 // A fast curve is never just the fast part, with a trend left in the noise.

@@ -14,6 +14,10 @@
 
 namespace gpderiv {
 
+// A cutoff this many times a period makes that period noise, and one this many
+// times shorter makes it the curve.
+inline constexpr double kClearOf = 4;
+
 // Whether a curve wiggles often enough that it could be noise.
 bool is_fast(const Scales& scales, const Kernel& kernel,
              const Setting& setting);
@@ -22,9 +26,10 @@ bool is_fast(const Scales& scales, const Kernel& kernel,
 bool noise_is_signal(const Context& context, const Candidate& candidate,
                      const Mode& mode);
 
-// Whether a mode's curve is a regular cycle that makes up most of the record.
-bool is_plain_cycle(const Scales& scales, const Candidate& candidate,
-                    const Mode& mode);
+// The period of a mode's curve, if that is a regular cycle which makes up most
+// of the record; otherwise NaN.
+double plain_cycle_period(const Scales& scales, const Candidate& candidate,
+                          const Mode& mode);
 
 // Whether the curve of a mode should be noise. `fast` says that the record is
 // known to hold a fast signal.

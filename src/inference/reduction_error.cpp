@@ -30,10 +30,22 @@ double binning_error(const Kernel& kernel, const Hyper& hyper, Pyramid& pyramid,
   if (reduction.widest == 0) return 0;
   double width = reduction.widest;
   if (hyper.warp) {
+    // The width on the clock at which the heaviest bin would hide as much as
+    // the worst does.
+    const double power = 1 / (2 * std::min(kernel.smoothness(), 4.0));
+    const Width clock{0, hyper.warp.get()};
+    const Vector& knots = hyper.warp->splines().knots();
+    width = 0;
+    for (const auto& [left, right, weight] : reduction.spans) {
+      const double ticks = clock.between(left, right);
+      if (ticks > width)
+        width = std::max(width,
+                         ticks * std::pow(weight / reduction.heaviest, power));
+    }
     // A bin must not hide the warp's own wiggles.
-    if (width > pyramid.exact().trend.frame.span[0] / Variation::kCosines / 1.9)
+    if (reduction.widest >
+        (knots[knots.size() - 1] - knots[0]) / Variation::kCosines / 1.9)
       return kInfinity;
-    width *= top_speed(*hyper.warp);
   }
   double hidden =
       hyper.variance * kernel.unresolved(width, hyper.lengthscale[0]);

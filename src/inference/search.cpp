@@ -9,40 +9,33 @@
 #include "support/workers.h"
 
 namespace gpderiv {
-namespace {
-
-// A cutoff this many times a period makes that period noise, and one this many
-// times shorter makes it the curve.
-constexpr double kClearOf = 4;
-
-}  // namespace
-
 Search::Search(const Context& context, const std::vector<Engine>& engines,
                const std::shared_ptr<const Series>& series,
-               const Variation* variation, const Search* guide, bool rough)
+               const Variation* variation, const Search* guide, Effort effort)
     : context_(context),
       engines_(engines),
       leader_(choose_leader(series->trend.frame)),
       pyramid_(std::make_shared<Pyramid>(series, context.scales,
-                                         context.model.tol > 0)) {
+                                         context.model.tol > 0)),
+      features_(variation ? variation->features() : 0) {
   for (const std::string& name : context.model.noises) {
     groups_.push_back({NoiseTerms::make(name, context.scales)});
   }
   // A user who says that the noise is white has chosen the reading.
   reading_matters_ = groups_.size() > 1 || !term(0).is_white();
-  if (!plain_correlation_serves(guide)) {
-    for (const Rank rank :
-         {Rank::kIndependent, Rank::kCorrelated, Rank::kShaped}) {
-      lead(rank, guide);
-      if (rough && screen_) break;
-    }
-  }
+  const bool tracking =
+      effort == Effort::kGlancing || effort == Effort::kTracking;
+  lead_apart();
+  if (tracking) track(*guide, effort == Effort::kGlancing ? 0.05 : 0);
+  weigh();
+  if (!tracking || best_ == nullptr) lead_all(effort == Effort::kRough);
   weigh();
   for (Group& group : groups_) {
-    if (group.prior > 0) reduce_noise(group);
+    if (group.prior > 0 && !group.doubt) reduce_noise(group);
   }
   weigh();
-  if (variation && !stand_in_ && !is_saturated()) try_warps(*variation);
+  if (variation && !stand_in_ && !is_saturated())
+    try_warps(*variation, guide, tracking);
   choose_reading();
   require_likelihood(best_ != nullptr);
 }
@@ -55,7 +48,7 @@ double Search::Group::log_evidence() const {
                      : -kInfinity);
 }
 
-Search::Best Search::best_unwarped() const {
+std::optional<Search::Best> Search::likeliest() const {
   const Candidate* best = nullptr;
   for (const Group& group : groups_) {
     if (group.leader && !group.leader->modes.empty() &&
@@ -64,7 +57,8 @@ Search::Best Search::best_unwarped() const {
       best = group.leader.get();
     }
   }
-  return {*best, best->modes[0]};
+  if (best == nullptr) return {};
+  return Best{*best, best->modes[0]};
 }
 
 // The leader stands for every kernel, but cannot show how plain a straight line
@@ -140,12 +134,16 @@ void Search::weigh() {
 
 // A sharp feature may have passed for correlated noise, so a warp is tried with
 // white noise as well as with the best.
-void Search::try_warps(const Variation& variation) {
+void Search::try_warps(const Variation& variation, const Search* guide,
+                       bool tracking) {
+  // A guide's warps are of no use once there is a feature more.
+  if (guide && guide->features_ != features_) guide = nullptr;
   std::vector<Group*> chosen;
   for (Group& group : groups_) {
     if (group.leader && !group.leader->modes.empty() &&
         can_warp(*group.leader) &&
-        (group.leader.get() == best_ || group.term->is_white())) {
+        (group.leader.get() == best_ || group.term->is_white() ||
+         (guide && guide->groups_[&group - groups_.data()].warped.candidate))) {
       chosen.push_back(&group);
     }
   }
@@ -153,15 +151,25 @@ void Search::try_warps(const Variation& variation) {
   for_each_task(chosen.size(), true, [&](std::size_t i) {
     const Candidate& plain = *chosen[i]->leader;
     Warped& warped = chosen[i]->warped;
-    warped =
-        search_warps(context_, variation, plain,
-                     &plain == best_ ? *best_mode_ : plain.modes.front(), bar);
+    const Warped* before =
+        guide ? &guide->groups_[chosen[i] - groups_.data()].warped : nullptr;
+    if (before && !before->candidate) {
+      if (tracking) return;
+      before = nullptr;
+    }
+    warped = search_warps(context_, variation, plain,
+                          &plain == best_ ? *best_mode_ : plain.modes.front(),
+                          bar, before);
     // A warp that is too quick for the fold needs the rows.
-    if (warped.candidate && chosen[i]->unfolded &&
+    if (warped.candidate && plain.data().folded &&
         folding_error(context_.scales, warped.candidate->modes.front()) >
             context_.model.tol) {
-      const Candidate& rows = *chosen[i]->unfolded;
-      warped = search_warps(context_, variation, rows, rows.modes.front(), bar);
+      Candidate rows(context_, leader_, plain.term(),
+                     Data{pyramid_, Pyramid::kExact});
+      rows.track(chosen[i]->on_rows());
+      if (!rows.modes.empty())
+        warped = search_warps(context_, variation, rows, rows.modes.front(),
+                              bar, &warped);
     }
     if (warped.candidate) admit(*warped.candidate);
   });
@@ -202,90 +210,6 @@ void Search::admit(Candidate& candidate) const {
   }
 }
 
-// Where correlation is this well determined, another model could have weight
-// only by mending a misfit that the whitened residuals would show. So the first
-// correlated model is tried with a slow curve, and if it fits, it stands alone.
-bool Search::plain_correlation_serves(const Search* guide) {
-  constexpr double kOverwhelming = 15;
-  // A false alarm costs only time, so the bar is low. It rises with the
-  // evidence that a rival must make up.
-  constexpr double kMisfit = 1.3;
-  // A longer memory, over the extent, could be a wander or a part of the curve.
-  constexpr double kShortMemory = 1. / 300;
-  const auto group =
-      std::find_if(groups_.begin(), groups_.end(), [](const Group& each) {
-        return each.term->standing().rank == Rank::kCorrelated;
-      });
-  if (context_.model.tol == 0 || group == groups_.end() ||
-      (guide && !guide->checked))
-    return false;
-  const double score = pyramid_->serial_score();
-  if (score < kOverwhelming || score == kInfinity) return false;
-  auto candidate = std::make_unique<Candidate>(context_, leader_, *group->term,
-                                               Data{pyramid_, Pyramid::kExact});
-  candidate->search_slow();
-  if (candidate->modes.empty()) return false;
-  const Evaluation& at = candidate->modes.front().at;
-  if (is_fast(context_.scales, *leader_.kernel, at.setting) ||
-      at.hyper.noise.blocks[0].timescale >
-          kShortMemory * context_.scales.extent[0]) {
-    return false;
-  }
-  checked = leave_out(*leader_.solver, pyramid_->exact(), at.hyper,
-                      at.coefficients, at.root);
-  if (misfit_score(checked->whitened) >
-      kMisfit * (1 + std::log(score / kOverwhelming))) {
-    checked.reset();
-    return false;
-  }
-  group->leader = std::move(candidate);
-  return true;
-}
-
-// Searches the noise models of one rank, but for those that cannot have weight.
-void Search::lead(Rank rank, const Search* guide) {
-  const std::vector<Showing> plainer = showings();
-  std::vector<std::size_t> chosen;
-  for (std::size_t noise = 0; noise < groups_.size(); ++noise) {
-    const Standing& standing = plainer[noise].standing;
-    const bool spared =
-        guide && rank == Rank::kShaped && guide->groups_[noise].prior == 0;
-    if (standing.rank == rank && !spared &&
-        log_evidence_bar(plainer, standing) < kInfinity) {
-      chosen.push_back(noise);
-    }
-  }
-  for_each_task(chosen.size(), leader_.solver->linear(), [&](std::size_t i) {
-    Group& group = groups_[chosen[i]];
-    const double bar = log_evidence_bar(plainer, group.term->standing());
-    if (screen_ && !screen_->may_gain(context_.model.noises[chosen[i]],
-                                      bar - white_evidence_)) {
-      return;
-    }
-    const bool bins_serve = rank == Rank::kIndependent ||
-                            (screen_ && !screen_->correlated_within_bins());
-    group.leader = std::make_unique<Candidate>(
-        context_, leader_, *group.term,
-        Data{pyramid_, bins_serve ? pyramid_->start() : Pyramid::kExact});
-    const Group* guiding = guide ? &guide->groups_[chosen[i]] : nullptr;
-    if (guiding && guiding->prior > 0 && rank != Rank::kIndependent &&
-        guide->pyramid_->exact().trend.steps == pyramid_->exact().trend.steps) {
-      group.leader->follow(*guiding->leader);
-    }
-    if (group.leader->modes.empty())
-      group.leader->search(context_.model.tol > 0 ? bar : -kInfinity, white_);
-    admit(*group.leader);
-  });
-  if (rank != Rank::kIndependent || chosen.empty() || groups_.size() == 1)
-    return;
-  const Group& white = groups_[chosen.front()];
-  white_ = white.leader.get();
-  white_evidence_ = white_->log_evidence();
-  if (white_evidence_ > -kInfinity) {
-    screen_.emplace(context_, *white.leader, *white.term);
-  }
-}
-
 // If the best account of the data has smooth or oscillating noise that is
 // really a signal, such noise is ruled out and the curve must follow it.
 void Search::choose_reading() {
@@ -293,15 +217,15 @@ void Search::choose_reading() {
   if (best_ == nullptr) {
     // Only fast curves were found, so there is no choice to make.
     reading_matters_ = false;
-  } else if (groups_.size() > 1) {
+  } else if (groups_.size() > 1 && !fast_) {
     fast_ = noise_is_signal(context_, *best_, *best_mode_);
     // One block cannot hold both a cycle and the noise that comes with it.
     for (const Group& group : groups_) {
       if (!(noise_period(*best_mode_) > 0) || !group.leader ||
           group.leader->modes.empty())
         continue;
-      fast_ = fast_ || is_plain_cycle(context_.scales, *group.leader,
-                                      group.leader->modes.front());
+      fast_ = fast_ || plain_cycle_period(context_.scales, *group.leader,
+                                          group.leader->modes.front()) > 0;
     }
     other_cutoff =
         noise_period(*best_mode_) * (fast_ ? kClearOf : 1 / kClearOf);

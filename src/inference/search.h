@@ -5,11 +5,12 @@
 #ifndef GPDERIV_INFERENCE_SEARCH_H_
 #define GPDERIV_INFERENCE_SEARCH_H_
 
+#include <list>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "inference/screen.h"
 #include "inference/warps.h"
 #include "inference/weights.h"
 #include "posterior/residuals.h"
@@ -21,9 +22,16 @@ struct Entry {
   std::size_t noise;
   std::unique_ptr<Candidate> candidate;
   double log_prior;
-  bool hold_noise;
+  double noise_doubt;
 
   double log_weight() const { return log_prior + candidate->log_evidence(); }
+};
+
+enum class Effort {
+  kRough,     // Only the first rank of noise that has a mode, and no warp.
+  kGlancing,  // As tracking, and only near enough to weigh a proposal.
+  kTracking,  // Only what had weight in a guide, from its modes.
+  kFull
 };
 
 class Search {
@@ -34,17 +42,15 @@ class Search {
   };
 
   // Searches with the leading kernel. With a `variation`, warps are weighed
-  // too. A `guide` has searched like data: only the shaped noise that it gave
-  // weight is tried, from its modes. The other arguments must outlive the
-  // search.
-  // A `rough` search stops at the first rank that has a mode.
+  // too. A `guide` has searched like data, and any warp starts from its own.
+  // The other arguments must outlive the search.
   Search(const Context& context, const std::vector<Engine>& engines,
          const std::shared_ptr<const Series>& series,
-         const Variation* variation, const Search* guide, bool rough);
+         const Variation* variation, const Search* guide, Effort effort);
 
   // With the leading kernel.
   Best best() const { return {*best_, *best_mode_}; }
-  Best best_unwarped() const;
+  Best best_unwarped() const { return *likeliest(); }
   // Likewise, but for the bare trend.
   double log_evidence() const;
   // The mean over the noise models of a function of their leading noise.
@@ -64,8 +70,9 @@ class Search {
 
   // Every kernel with each noise model that has weight.
   std::vector<Entry> entries;
-  // Of the one plain mode, if the search had to check it.
-  std::optional<LeftOut> checked;
+  // Each point against the others, at a mode. The last two answers are kept.
+  const LeftOut& left_out(const Best& at, const Series& rows) const;
+  void forget_scores() { scores_.clear(); }
   // The cutoff that selects a second reading of the data, or NaN.
   double other_cutoff = kMissing;
 
@@ -76,17 +83,27 @@ class Search {
     std::unique_ptr<Candidate> leader = {};
     Warped warped = {};
     double prior = 0;
-    std::optional<bool> settled = {};          // Whether the noise may be held.
+    std::optional<double> doubt = {};          // See noise_doubt().
     std::unique_ptr<Candidate> unfolded = {};  // The leader, before a fold.
 
     double log_evidence() const;
+    const Candidate& on_rows() const { return unfolded ? *unfolded : *leader; }
   };
-
   const Engine& choose_leader(const Frame& frame);
   std::vector<Showing> showings() const;
-  void lead(Rank rank, const Search* guide);
-  void try_warps(const Variation& variation);
-  bool plain_correlation_serves(const Search* guide);
+  // Of the unwarped modes, whatever their weight and reading.
+  std::optional<Best> likeliest() const;
+  void lead(Rank rank);
+
+  void lead_apart();
+  void search(Group& group, const Sketch* sketch);
+  bool is_white_within_bins() const;
+  void track(const Search& guide, double haste);
+  void lead_all(bool rough);
+  Sketch sketch_about(const Best& at) const;
+  void look_for_cycle();
+  void try_warps(const Variation& variation, const Search* guide,
+                 bool tracking);
   void weigh();
   void admit(Candidate& candidate) const;
   void choose_reading();
@@ -101,13 +118,17 @@ class Search {
   const Engine& leader_;
   std::shared_ptr<Pyramid> pyramid_;
   std::vector<Group> groups_;
-  std::optional<Screen> screen_;
+  // By the value of the mode that each is of.
+  mutable std::list<std::pair<double, LeftOut>> scores_;
   const Candidate* best_ = nullptr;
   const Mode* best_mode_ = nullptr;
   double log_evidence_ = -kInfinity;
   const Candidate* white_ = nullptr;
-  double white_evidence_ = 0;
+
+  Index features_;
   bool fast_ = false;
+  // Set once correlation is so plain that white noise is not worth fitting.
+  bool overwhelming_ = false;
   bool reading_matters_ = true;
 };
 

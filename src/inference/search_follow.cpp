@@ -28,8 +28,10 @@ void Search::enter_warped(std::size_t noise) {
         (candidate->modes.empty() &&
          engines_[k].kernel->smoothness() > kSmoothest))
       continue;
-    entries.push_back({k, noise, std::move(candidate),
-                       std::log(group.prior * group.warped.prior), false});
+    entries.push_back(
+        {k, noise, std::move(candidate),
+         std::log(group.prior * group.warped.prior),
+         group.warped.candidate->data().folded ? *group.doubt : kInfinity});
   }
 }
 
@@ -42,21 +44,39 @@ void Search::reduce_noise(Group& group) const {
   const Candidate& leader = *group.leader;
   std::vector<const Mode*> relevant;
   for (const Mode& mode : leader.modes) {
-    if (mode.log_evidence > leader.log_evidence() - kBehind)
+    // One of another reading may yet be taken, if the best noise is smooth.
+    if (mode.log_evidence > leader.log_evidence() - kBehind &&
+        (mode.admitted || noise_period(likeliest()->mode) > 0))
       relevant.push_back(&mode);
   }
-  group.settled =
-      std::all_of(relevant.begin(), relevant.end(), [&](const Mode* mode) {
-        return !mode->admitted || noise_is_settled(context_, leader, *mode);
-      });
-  if (!*group.settled || relevant.size() != 1 || !model.lambda.free() ||
+  group.doubt = 0;
+  for (const Mode* mode : relevant) {
+    if (mode->admitted)
+      group.doubt = std::max(*group.doubt,
+                             noise_doubt(context_, leader, *mode,
+                                         bandwidth(context_.scales, *mode)));
+  }
+  // Empirical Bayes has no way to carry doubt about a noise that it holds.
+  if (!is_settled(*group.doubt) || (!model.bayes && *group.doubt > square(kWellKnown)) || relevant.size() != 1 ||
+      !model.lambda.free() ||
       !(folding_error(context_.scales, *relevant[0]) < model.tol)) {
     return;
   }
-  std::optional<Data> data = fold(context_, leader, *relevant[0]);
+  const Series& rows = pyramid_->exact();
+  const Mode& mode = *relevant[0];
+  // Under correlated noise, a jump is not smooth.
+  const bool correlated = mode.at.hyper.noise.count > 0;
+  if (rows.pooling ||
+      (correlated && rows.trend.size() > rows.trend.monomials()))
+    return;
+  const std::optional<Pilot> pilot =
+      correlated ? std::make_optional<Pilot>(leader, mode) : std::nullopt;
+  const std::optional<Data> data =
+      fold(context_, rows, mode.at, pilot ? &*pilot : nullptr);
   if (!data) return;
   auto folded =
       std::make_unique<Candidate>(context_, leader_, *group.term, *data);
+  folded->haste = leader.haste;
   folded->follow(leader);
   admit(*folded);
   if (folded->log_evidence() == -kInfinity) return;
@@ -67,7 +87,7 @@ void Search::reduce_noise(Group& group) const {
 
 void Search::enter(std::size_t noise) {
   Group& group = groups_[noise];
-  if (!group.settled) reduce_noise(group);
+  if (!group.doubt) reduce_noise(group);
   const Candidate& leader = *group.leader;
   for (std::size_t k = 0; k < engines_.size(); ++k) {
     const double odds =
@@ -78,7 +98,7 @@ void Search::enter(std::size_t noise) {
              ? std::make_unique<Candidate>(leader)
              : std::make_unique<Candidate>(context_, engines_[k], *group.term,
                                            leader.data()),
-         context_.model.bayes ? std::log(odds) : 0, *group.settled});
+         context_.model.bayes ? std::log(odds) : 0, *group.doubt});
   }
 }
 
@@ -106,6 +126,7 @@ void Search::follow() {
   for_each_task(entries.size(), all_linear(engines_), [&](std::size_t i) {
     Candidate& candidate = *entries[i].candidate;
     if (!candidate.modes.empty()) return;
+    
     if (candidate.space().warp()) {
       candidate.follow(*groups_[entries[i].noise].warped.candidate);
     } else if (term(entries[i].noise).is_white()) {

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "data/working.h"
-#include "inference/pilot.h"
 #include "posterior/assembly.h"
 
 namespace gpderiv {
@@ -43,21 +42,21 @@ Series Task::sorted() const {
 }
 
 Trial::Trial(const Task& task, Adaptation adaptation, Series sorted,
-             const Trial* guide, bool rough)
+             const Trial* guide, Effort effort)
     : adaptation(std::move(adaptation)),
-      sample(prepare(task, std::move(sorted), guide)),
+      sample(prepare(task, std::move(sorted), guide, effort)),
       context(population ? population->context()
                          : make_context(task.model, *sample)),
-      search(context, task.engines,
-             population
-                 ? population->nodes()
-                 : std::shared_ptr<const Series>(sample, &sample->series),
-             task.model.adapts.smoothness && variation && !rough ? &*variation
-                                                                 : nullptr,
-             guide ? &guide->search : nullptr, rough) {}
+      search(
+          context, task.engines,
+          population ? population->nodes()
+                     : std::shared_ptr<const Series>(sample, &sample->series),
+          task.model.adapts.smoothness && variation && effort != Effort::kRough
+              ? &*variation
+              : nullptr,
+          guide ? &guide->search : nullptr, effort) {}
 
-std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted,
-                                             const Trial* guide) {
+std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted, const Trial* guide, Effort effort) {
   const Adapts& adapts = task.model.adapts;
   if ((adapts.smoothness || adapts.variance) &&
       sorted.x(0, 0) < sorted.x(0, sorted.size() - 1)) {
@@ -81,7 +80,7 @@ std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted,
                   adaptation.pseudo.y.size() > 0);
   if (task.rows.subjects > 0) {
     population.emplace(task.model, fitted, task.rows.subjects, adaptation.bins,
-                       guide ? &*guide->population : nullptr);
+                       guide ? &*guide->population : nullptr, effort == Effort::kFull);
   }
   return std::make_shared<const Sample>(std::move(fitted));
 }
@@ -108,75 +107,17 @@ Smoothed Trial::rate(const Series& rows) const {
                         members()});
 }
 
-LeftOut Trial::leave_out_at(const Search::Best& at) const {
-  const Solver& solver = *at.candidate.engine().solver;
-  const Evaluation& found = at.mode.at;
-  if (!population) {
-    return leave_out(solver, series(), found.hyper, found.coefficients,
-                     found.root);
-  }
+const LeftOut& Trial::left_out_at(const Search::Best& at) const {
+  if (!population) return search.left_out(at, series());
+  std::optional<LeftOut>& known = pooled_scores_[at.mode.at.hyper.warp ? 1 : 0];
   const Series& nodes = *population->nodes();
-  return leave_out_pooled(
-      nodes, series(),
-      expected_rows(solver, nodes, as_component(found), series(), members()));
-}
-
-// With hundreds of points for each degree of freedom, a point hardly moves the
-// curve, so under white noise its residual serves. The information on a step is
-// that of the nearest node of the bins.
-LeftOut Trial::from_pilot() const {
-  const auto [candidate, mode] = search.best();
-  const Series& rows = series();
-  const Series& nodes = *candidate.support(mode);
-  const Vector information =
-      leave_out(*candidate.engine().solver, nodes, mode.at.hyper,
-                mode.at.coefficients, mode.at.root)
-          .step_information;
-  const Pilot pilot(candidate, mode);
-  const Index terms = rows.values.rows() - 1;
-  const double white = mode.at.hyper.noise.white;
-  LeftOut result{Vector(rows.size()), Vector::Constant(1, std::sqrt(white))};
-  double sum = 0;
-  Index node = nodes.size() - 1;
-  for (Index i = rows.size() - 1; i >= 0; --i) {
-    const double x = rows.x(0, i);
-    double residual = rows.values(terms, i) - pilot(x);
-    for (Index j = 0; j < terms; ++j) {
-      residual -=
-          rows.values(j, i) * mode.at.coefficients[rows.trend.size() + j];
-    }
-    result.scores[i] = residual / result.sds[0];
-    sum += residual / white;
-    while (node > 1 && nodes.x(0, node - 1) >= x) --node;
-    result.consider_step(rows, i, sum, information[node]);
+  if (!known) {
+    known = leave_out_pooled(
+        nodes, series(),
+        expected_rows(*at.candidate.engine().solver, nodes,
+                      as_component(at.mode.at), series(), members()));
   }
-  return result;
-}
-
-const LeftOut& Trial::left_out_unwarped() const {
-  if (!search.best().mode.at.hyper.warp) return left_out();
-  if (!unwarped_) unwarped_ = leave_out_at(search.best_unwarped());
-  return *unwarped_;
-}
-
-const LeftOut& Trial::left_out() const {
-  if (left_out_) return *left_out_;
-  const auto [candidate, mode] = search.best();
-  const Series& rows = series();
-  const Hyper& hyper = mode.at.hyper;
-  if (search.checked && !hyper.warp &&
-      search.checked->scores.size() == rows.size())
-    return *search.checked;
-  const bool plain = !population && hyper.noise.count == 0 && !hyper.warp &&
-                     rows.weight.size() == 0 && rows.x.rows() == 1 &&
-                     rows.trend.size() == rows.trend.monomials();
-  const bool reduced = candidate.support(mode)->size() < rows.size();
-  left_out_ = plain && reduced &&
-                      mode.df + static_cast<double>(rows.columns()) <
-                          context.model.tol / 4 * rows.rows()
-                  ? from_pilot()
-                  : leave_out_at(search.best());
-  return *left_out_;
+  return *known;
 }
 
 }  // namespace gpderiv

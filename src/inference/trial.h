@@ -2,6 +2,7 @@
 #ifndef GPDERIV_INFERENCE_TRIAL_H_
 #define GPDERIV_INFERENCE_TRIAL_H_
 
+#include <array>
 #include <memory>
 #include <optional>
 
@@ -31,10 +32,9 @@ inline Component as_component(const Evaluation& at) {
 class Trial {
  public:
   // A `guide` is a trial of a similar adaptation, whose modes spare some of the
-  // search. `sorted` is the task's. A `rough` trial has only the plainest noise
-  // and no warp.
+  // search. `sorted` is the task's.
   Trial(const Task& task, Adaptation adaptation, Series sorted,
-        const Trial* guide = nullptr, bool rough = false);
+        const Trial* guide = nullptr, Effort effort = Effort::kFull);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
@@ -50,12 +50,17 @@ class Trial {
                      points.begin();
   }
   // Each point against the others, at the best mode.
-  const LeftOut& left_out() const;
+  const LeftOut& left_out() const { return left_out_at(search.best()); }
   // The same at the best mode that has no warp, which could take up a step or
   // noise that grows.
-  const LeftOut& left_out_unwarped() const;
+  const LeftOut& left_out_unwarped() const {
+    return search.best().mode.at.hyper.warp
+               ? left_out_at(search.best_unwarped())
+               : left_out();
+  }
   void forget_scores() {
-    left_out_ = unwarped_ = search.checked = std::nullopt;
+    pooled_scores_ = {};
+    search.forget_scores();
   }
   // The mean of y, or the slope of f, at the sorted rows; in the user's units.
   Smoothed expected(const Series& rows) const;
@@ -84,13 +89,11 @@ class Trial {
   Search search;
 
  private:
-  std::shared_ptr<const Sample> prepare(const Task& task, Series sorted,
-                                        const Trial* guide);
-  LeftOut leave_out_at(const Search::Best& at) const;
-  LeftOut from_pilot() const;
+  std::shared_ptr<const Sample> prepare(const Task& task, Series sorted, const Trial* guide, Effort effort);
+  const LeftOut& left_out_at(const Search::Best& at) const;
 
-  mutable std::optional<LeftOut> left_out_;
-  mutable std::optional<LeftOut> unwarped_;
+  // Of subjects' rows, without a warp and with one.
+  mutable std::array<std::optional<LeftOut>, 2> pooled_scores_;
 };
 
 }  // namespace gpderiv

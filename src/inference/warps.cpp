@@ -12,7 +12,7 @@ namespace {
 constexpr std::array<double, 3> kWarpSizes{0.35, 0.7, 1.3};
 constexpr Window kWarpOverPlain{1.5, 6};
 // The window for a warp's score, which spares a smooth curve the search.
-constexpr Window kWarpScore{0.5, 1};
+constexpr Window kWarpScore{1, 2};
 // A rate that keeps this share of its prior sd is not being followed.
 constexpr double kUnfollowed = 0.45;
 // The sum of squares of standardised coefficients that shows a prior too tight.
@@ -51,13 +51,17 @@ double score(const Variation& variation, const Candidate& plain,
 }
 
 double eligibility(const Variation& variation, const Candidate& plain,
-                   const Mode& mode) {
-  if (variation.has_features()) return 1;
+                   const Mode& mode, double bar) {
+  if (variation.features() > 0) return 1;
+  // A strong warp can gain many times a mild one's odds, but not without limit.
+  constexpr double kMostGain = 10;
+  const double mild = score(variation, plain, mode);
+  if (mode.log_evidence + kMostGain * (std::max(mild, 0.0) + 2) < bar) return 0;
   const Vector design = variation.warp_prior(0).mean;
   return std::max(kUnevenDesign(std::log(design.squaredNorm() /
                                          static_cast<double>(design.size())) /
                                 2),
-                  kWarpScore(score(variation, plain, mode)));
+                  kWarpScore(mild));
 }
 
 // A warp can turn the curve into noise over part of the record. A feature may
@@ -93,6 +97,19 @@ bool passes_through_noise(const Context& context, const Candidate& candidate) {
          (fast && rate.posterior > square(kUnfollowed) * rate.prior);
 }
 
+// Bins that are equal on a warp's clock are narrow only where the curve is
+// sharp. None is wider than on a plain clock, as the warp's wiggles need.
+Data on_clock(Data data, const Vector& log_speeds, const Variation& variation) {
+  if (!data.pyramid->is_reducible()) return data;
+  const double usual =
+      std::log(mean_speed(Warp(variation.splines(), log_speeds)));
+  data.pyramid = std::make_shared<Pyramid>(
+      *data.pyramid,
+      std::make_shared<const Warp>(variation.splines(),
+                                   log_speeds.cwiseMax(usual - 0.5)));
+  return data;
+}
+
 }  // namespace
 
 bool can_warp(const Candidate& candidate) {
@@ -103,21 +120,38 @@ bool can_warp(const Candidate& candidate) {
 
 // Ever stronger warps, each from the last, for as long as they gain.
 Warped search_warps(const Context& context, const Variation& variation,
-                    const Candidate& plain, const Mode& start, double bar) {
-  Warped result{nullptr, eligibility(variation, plain, start)};
-  if (result.prior == 0) return {};
+                    const Candidate& plain, const Mode& start, double bar,
+                    const Warped* guide) {
+  Warped result{
+      nullptr, 0,
+      guide ? guide->eligibility : eligibility(variation, plain, start, bar)};
+  if (result.eligibility == 0) return {};
   std::vector<double> sizes(kWarpSizes.begin(), kWarpSizes.end());
   // A feature may be all the warp that there is.
-  if (variation.has_features()) sizes.insert(sizes.begin(), sizes[0] / 3);
+  if (variation.features() > 0) sizes.insert(sizes.begin(), sizes[0] / 3);
   Data data = plain.data();
   data.scan_level = std::max(data.scan_level, kWarpLevel);
   bar = std::max(bar, plain.log_evidence()) - 1;
   for (const double size : sizes) {
-    auto next =
-        std::make_unique<Candidate>(context, plain.engine(), plain.term(), data,
-                                    variation.warp_prior(size));
+    if (guide && size < guide->candidate->space().warp()->size) continue;
+    const WarpPrior prior = variation.warp_prior(size);
     const Candidate* last = result.candidate.get();
-    next->bend(last ? *last : plain, last ? last->modes.front() : start, bar);
+    const Candidate* known = last    ? last
+                             : guide ? guide->candidate.get()
+                                     : nullptr;
+    auto next = std::make_unique<Candidate>(
+        context, plain.engine(), plain.term(),
+        known ? on_clock(data, known->modes.front().at.hyper.warp->log_speeds(),
+                         variation)
+        : variation.features() > 0 ? on_clock(data, prior.mean, variation)
+                                   : data,
+        prior);
+    
+    if (guide && !last) {
+      next->track(*guide->candidate, bar);
+    } else {
+      next->bend(last ? *last : plain, last ? last->modes.front() : start, bar);
+    }
     if (!(next->log_evidence() > bar) || passes_through_noise(context, *next))
       break;
     // A stronger warp is wanted only if this one strains against its prior.
@@ -129,7 +163,8 @@ Warped search_warps(const Context& context, const Variation& variation,
     if (strain < kStrained) break;
   }
   if (!result.candidate) return {};
-  result.prior *=
+  result.prior =
+      result.eligibility *
       kWarpOverPlain(result.candidate->log_evidence() - plain.log_evidence());
   return result.prior > 0 ? std::move(result) : Warped();
 }

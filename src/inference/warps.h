@@ -9,13 +9,17 @@ namespace gpderiv {
 struct Warped {
   std::unique_ptr<Candidate> candidate;  // Null if it has no weight.
   double prior = 0;                      // Beside 1 for no warp.
+  double eligibility =
+      0;  // The part of that which the data gave before the search.
 };
 
 bool can_warp(const Candidate& candidate);
 
-// From a mode of the plain candidate. `bar` is the log evidence to beat.
+// From a mode of the plain candidate. `bar` is the log evidence to beat. A
+// `guide`, if not null, is the same warp of like data.
 Warped search_warps(const Context& context, const Variation& variation,
-                    const Candidate& plain, const Mode& start, double bar);
+                    const Candidate& plain, const Mode& start, double bar,
+                    const Warped* guide);
 
 }  // namespace gpderiv
 

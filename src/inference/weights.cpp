@@ -56,8 +56,7 @@ double log_evidence_bar(const std::vector<Showing>& showings,
   double bar =
       best_before(showings, standing.rank) + std::log(standing.window.shut);
   for (const Showing& each : showings) {
-    if (!each.standing.sets_bar)
-      bar = std::max(bar, each.log_evidence + std::log(kInContention.shut));
+    bar = std::max(bar, each.log_evidence + std::log(kInContention.shut));
   }
   return bar;
 }

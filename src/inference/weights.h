@@ -20,8 +20,8 @@ struct Showing {
 
 std::vector<double> noise_priors(const std::vector<Showing>& showings);
 
-// The log evidence at or below which a model gets no weight. It depends only on
-// the showings of plainer models.
+// The log evidence at or below which a model gets no weight. The showings are
+// those found so far.
 double log_evidence_bar(const std::vector<Showing>& showings,
                         const Standing& standing);
 

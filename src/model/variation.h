@@ -41,7 +41,7 @@ class Variation {
   Variation(const double* x, Index count, const std::vector<Feature>& features);
 
   const std::shared_ptr<const Splines>& splines() const { return splines_; }
-  bool has_features() const { return local_.cols() > 1; }
+  Index features() const { return local_.cols() / 3; }
   // Coefficients by cosines, for a factor whose log has an sd of 1.3.
   const Matrix& cosines() const { return cosines_; }
   // People sample most densely where they expect change, so the prior follows

@@ -19,12 +19,16 @@ struct LeftOut {
 
   // A point's miss over its sd; NaN if nothing can predict it.
   Vector scores;
-  Vector sds;            // One for each point, or one for all.
-  Vector whitened = {};  // Against the points before it.
+  Vector sds;  // One for each point, or one for all.
+  Vector whitened =
+      {};  // Against the points before it; empty if that is `scores`.
   Vector step_information = {};
   Step step = {};  // The most significant.
 
   double sd(Index i) const { return sds[sds.size() > 1 ? i : 0]; }
+  const Vector& innovations() const {
+    return whitened.size() > 0 ? whitened : scores;
+  }
   // Of a step just before point i.
   void consider_step(const Series& series, Index i, double sum,
                      double information) {

@@ -98,16 +98,22 @@ struct TooLarge : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-class Solver {
+// What a search needs of a solver.
+class Whitener {
  public:
-  virtual ~Solver() = default;
-
+  virtual ~Whitener() = default;
   virtual std::vector<Whitened> whiten(const Series& series,
                                        const Batch& batch) const = 0;
   virtual std::vector<Gradient> gradient(const Series& series,
                                          const Batch& batch,
                                          const Contrasts& contrasts,
                                          bool by_row) const = 0;
+  // How many hyperparameter values cost as much as one.
+  virtual std::size_t width() const = 0;
+};
+
+class Solver : public Whitener {
+ public:
   virtual std::vector<Smoothed> smooth(const Series& series, const Batch& batch,
                                        const Sites& sites) const = 0;
   virtual std::vector<std::unique_ptr<Joint>> joint(
@@ -117,8 +123,6 @@ class Solver {
 
   // The least white noise, over the prior variance of f, that can be solved.
   virtual double noise_floor(Index points) const = 0;
-  // How many hyperparameter values cost as much as one.
-  virtual std::size_t width() const = 0;
   // Linear in time, and safe on any thread.
   virtual bool linear() const = 0;
 };

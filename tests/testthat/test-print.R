@@ -87,7 +87,7 @@ test_that("a cycle's period is a word if it can be, and stays in phase", {
 
 test_that("summary() shows the correlation that white noise leaves", {
   noise <- withr::with_seed(1, c(arima.sim(list(ar = 0.6), 400)))
-  data <- data.frame(x = 1:400, y = noise)[c(seq(1, 399, 2), seq(2, 400, 2)), ]
+  data <- data.frame(x = 1:400, y = noise)[withr::with_seed(1, sample(400)), ]
   stiff <- kernel_matern(lengthscale = 1000)
   checks <- function(noise) {
     summary(gp_deriv(y ~ x, data, kernel = stiff, noise = noise))$diagnostics

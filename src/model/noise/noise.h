@@ -60,6 +60,8 @@ class NoiseTerm {
 
   virtual Standing standing() const { return {}; }
   bool is_white() const { return standing().rank == Rank::kIndependent; }
+  // Whether it is smooth enough to pass for a fast curve.
+  virtual bool can_mimic_cycle() const { return false; }
   // Of the correlated part's variance over that of all independent noise; empty
   // if the correlated part takes no share of sigma2.
   virtual std::optional<BetaPrime> share_prior() const { return {}; }

@@ -10,6 +10,7 @@ class Oscillating final : public NoiseTerm {
   using NoiseTerm::NoiseTerm;
 
   Standing standing() const override { return {Rank::kShaped, 15, {2, 10}}; }
+  bool can_mimic_cycle() const override { return true; }
   std::optional<BetaPrime> share_prior() const override {
     return BetaPrime(3, 1, 0.5);
   }

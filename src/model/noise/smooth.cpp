@@ -9,6 +9,7 @@ class Smooth final : public NoiseTerm {
   using NoiseTerm::NoiseTerm;
 
   Standing standing() const override { return {Rank::kShaped, 1, {2, 10}}; }
+  bool can_mimic_cycle() const override { return true; }
   std::optional<BetaPrime> share_prior() const override {
     return BetaPrime(3, 1.5, 0.2);
   }
