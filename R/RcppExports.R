@@ -21,8 +21,8 @@ cpp_coefficients <- function(posterior) {
     .Call(`_gpderiv_cpp_coefficients`, posterior)
 }
 
-cpp_draws <- function(posterior, query, n, stream) {
-    .Call(`_gpderiv_cpp_draws`, posterior, query, n, stream)
+cpp_draws <- function(posterior, query, n, stream, threads) {
+    .Call(`_gpderiv_cpp_draws`, posterior, query, n, stream, threads)
 }
 
 cpp_residuals <- function(posterior, data, candidate) {

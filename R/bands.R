@@ -24,6 +24,13 @@ series_grid <- function(series, over = series_range(series), density = 1,
   bind_inputs(if (inputs == 1L) axes else expand.grid(axes))
 }
 
+#' A grid that is just fine enough for a simultaneous band
+#' @inheritParams series_grid
+#' @noRd
+band_grid <- function(series, over = series_range(series)) {
+  series_grid(series, over, fewest = 80L)
+}
+
 #' The posterior of some orders at each x, as cpp_marginals() gives it
 #' @param fit A `gp_deriv` fit.
 #' @inheritParams series_grid
@@ -32,18 +39,18 @@ series_grid <- function(series, over = series_range(series), density = 1,
 #' @noRd
 series_marginals <- function(fit, series, x, orders, level = NA_real_) {
   query <- new_query(x, orders)
-  cpp_marginals(series$posterior, query, level, NULL, fit$control$threads)
+  cpp_marginals(series$posterior, query, level, NULL, core_threads(fit))
 }
 
 #' The half-width of a band that holds a whole curve: the `level` quantile of
 #' the largest deviation from the mean, over fixed draws
 #' @inheritParams series_marginals
 #' @param order Integer, one for each input.
-#' @param grid Numeric x, from series_grid().
+#' @param grid Numeric x, from series_grid() or band_grid().
 #' @param uniform Logical(1). If FALSE, deviations are in posterior sds.
 #' @noRd
 band_multiplier <- function(fit, series, order, level,
-                            grid = series_grid(series), uniform = FALSE) {
+                            grid = band_grid(series), uniform = FALSE) {
   moments <- series_marginals(fit, series, grid, order)
   if (max(moments$std.error) == 0) {
     return(0)
@@ -52,7 +59,9 @@ band_multiplier <- function(fit, series, order, level,
   rough <- !uniform && is_rough(fit, order)
   paths <- path_grid(grid, order, rough, list(series))
   scales <- list(band = if (uniform) 1 else divisor(moments$std.error))
-  critical_deviation(list(series), paths, moments$estimate, scales, level)[[1L]]
+  critical_deviation(
+    fit, list(series), paths, moments$estimate, scales, level
+  )[[1L]]
 }
 
 #' The half-width of a simultaneous or uniform band at each row and order
@@ -62,7 +71,8 @@ band_multiplier <- function(fit, series, order, level,
 #' @param over NULL for the range of the data, or as from read_over().
 #' @noRd
 band_radius <- function(fit, series, orders, sd, level, over, uniform) {
-  grid <- series_grid(series, series_window(series, over))
+  over <- series_window(series, over)
+  grid <- if (uniform) series_grid(series, over) else band_grid(series, over)
   multipliers <- vapply(seq_len(NROW(orders)), function(i) {
     band_multiplier(fit, series, take_rows(orders, i), level, grid, uniform)
   }, 0)

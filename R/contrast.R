@@ -238,7 +238,7 @@ standard_differences <- function(fit, sides, x, order) {
   total <- contrast_sum(sides)
   moments <- contrast_moments(fit, sides, x, order)
   draws <- visit_draws(
-    total$members, new_query(x, order), fixed_draws(length(x)),
+    fit, total$members, new_query(x, order), fixed_draws(length(x)),
     function(draws) list(all = draws), total$weights
   )
   (matrix(draws$all, length(x)) - moments$estimate) /
@@ -334,7 +334,7 @@ contrast_band <- function(fit, sides, moments, order, level, uniform) {
   scales <- list(relative = divisor(on_grid$within), fixed = 1)
   rough <- !uniform && is_rough(fit, order)
   critical <- critical_deviation(
-    total$members, path_grid(grid, order, rough, total$members),
+    fit, total$members, path_grid(grid, order, rough, total$members),
     on_grid$estimate, scales[seq_len(1L + uniform)], level, total$weights
   )
   if (!uniform) {

@@ -5,6 +5,8 @@
 #' are independent.
 #'
 #' `gp_draws()` uses R's random numbers, so call [set.seed()] to repeat it.
+#' Where the rows are far closer than the fit resolves, and over 20,000, each
+#' draw is interpolated from a fine grid. A result of over 4 GB is refused.
 #'
 #' @param object A fit from [gp_deriv()], or one [kernel][kernels] to draw from
 #'   the prior. A kernel's `variance` and `lengthscale` are 1 if left out, and
@@ -30,11 +32,12 @@ gp_draws <- function(object, newdata = NULL, deriv = 0, n = 1000) {
     return(prior_draws(object, newdata, deriv, n))
   }
   parts <- joint_queries(check_fit(object), newdata, deriv)
+  check_draws_fit(length(parts$factor), n)
   draws <- matrix(NA_real_, length(parts$factor), n)
   for (part in parts$series) {
-    draws[part$at, ] <- cpp_draws(part$posterior, part$query, n, NA_integer_)
+    draws[part$at, ] <- random_draws(part$series, part$query, n)
   }
-  parts$factor * draws
+  if (all(parts$factor == 1)) draws else parts$factor * draws
 }
 
 #' @rdname gp_draws
@@ -52,8 +55,8 @@ gp_cov <- function(fit, newdata = NULL, deriv = 0) {
   covariance <- matrix(NA_real_, size, size)
   covariance[known, known] <- 0
   for (part in parts$series) {
-    covariance[part$at, part$at] <- cpp_covariance(part$posterior, part$query) *
-      tcrossprod(parts$factor[part$at])
+    covariance[part$at, part$at] <- tcrossprod(parts$factor[part$at]) *
+      cpp_covariance(part$series$posterior, part$query)
   }
   covariance
 }
@@ -78,7 +81,7 @@ joint_queries <- function(fit, newdata, deriv) {
   series <- lapply(which(lengths(positions) > 0L), function(i) {
     subject <- rows$subject[positions[[i]]]
     list(
-      posterior = focus_on(fit$series[[i]], subject)$posterior,
+      series = focus_on(fit$series[[i]], subject),
       query = new_query(take_rows(rows$x, positions[[i]]), orders),
       at = stacked_positions(positions[[i]], rows$n, orders)
     )
@@ -111,6 +114,7 @@ prior_draws <- function(kernel, newdata, deriv, n) {
   orders <- check_deriv(prior, deriv)
   x <- newdata_x(prior, newdata)
   at <- which(stats::complete.cases(x))
+  check_draws_fit(NROW(x) * NROW(orders), n)
   draws <- matrix(NA_real_, NROW(x) * NROW(orders), n)
   if (length(at) > 0L) {
     known <- take_rows(x, at)

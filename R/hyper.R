@@ -24,6 +24,8 @@
 #'   * `logLik`: the marginal log-likelihood, restricted if there are trend or
 #'     `adjust` terms.
 #'   * `loo`: the mean squared leave-one-out error, without the outliers.
+#'     Past 50,000 rows, the Bayesian candidates that have weight share the
+#'     leading one's, and the rest have `NA`.
 #'   * `weight`: the candidate's share of the posterior.
 #'
 #'   A parameter that a candidate lacks is `NA`.
@@ -76,6 +78,13 @@ candidate_table <- function(fit, numerics = FALSE) {
 #' @noRd
 loo_errors <- function(series) {
   errors <- series$posterior$candidates$loo
+  checks <- long_checks(series)
+  if (!is.null(checks)) {
+    # Those with weight then differ by less than `tol`, and a fit of each to
+    # every row would take many times as long as the fit did.
+    candidates <- series$posterior$candidates
+    return(replace(errors, candidates$weight > 0, checks$loo))
+  }
   for (i in which(is.na(errors))) {
     misses <- cpp_residuals(series$posterior, series$data, i)$loo
     misses[outlier_rows(series)] <- NA

@@ -87,6 +87,7 @@ simulate.gp_deriv <- function(object, nsim = 1, seed = NULL, ...) {
   check_no_dots(...)
   object <- check_fit(object)
   nsim <- check_count(nsim, "nsim")
+  check_draws_fit(object$n, nsim)
   # The convention of stats::simulate(): record the state, or restore it.
   if (!exists(".Random.seed", globalenv(), inherits = FALSE)) {
     stats::runif(1L)
@@ -227,7 +228,7 @@ series_linked <- function(fit, series) {
   }
   posterior <- focus_on(series, own_subjects(series))$posterior
   cpp_marginals(
-    posterior, data_query(series), NA_real_, NULL, fit$control$threads
+    posterior, data_query(series), NA_real_, NULL, core_threads(fit)
   )$estimate
 }
 

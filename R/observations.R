@@ -7,7 +7,7 @@ predict_observed <- function(fit, series, rows, at, orders, level) {
   x <- take_rows(rows$x, at)
   query <- new_query(x, orders, rows$adjust(series, at))
   marginals <- function(level, errors) {
-    cpp_marginals(series$posterior, query, level, errors, fit$control$threads)
+    cpp_marginals(series$posterior, query, level, errors, core_threads(fit))
   }
   errors <- rows$errors[at]
   shaken <- x_error(fit, series, x, rows$x_se[at])
@@ -115,7 +115,7 @@ bisect <- function(cdf, p, low, high, whole) {
 #' @noRd
 simulate_series <- function(fit, series, nsim) {
   data <- series$data
-  curve <- cpp_draws(series$posterior, data_query(series), nsim, NA_integer_)
+  curve <- random_draws(series, data_query(series), nsim)
   gain <- noise_gain(fit, series)
   if (!is.null(data$se)) data$se <- data$se / gain
   noise <- gain * cpp_noise_draws(series$posterior, data, nsim)

@@ -13,6 +13,7 @@ fixed_draws <- function(points, most = 8192) {
 
 #' Visit fixed draws of a weighted sum of independent series, in batches that
 #' need little memory
+#' @param fit A `gp_deriv` fit.
 #' @param members List of fitted series.
 #' @param query List, from new_query().
 #' @param n Integer(1), the number of draws.
@@ -23,7 +24,7 @@ fixed_draws <- function(points, most = 8192) {
 #'   streams are independent.
 #' @return The lists from `visit`, joined.
 #' @noRd
-visit_draws <- function(members, query, n, visit, weights = 1,
+visit_draws <- function(fit, members, query, n, visit, weights = 1,
                         streams = seq_along(members)) {
   most_batches <- 256L
   batches <- min(ceiling(as.double(NROW(query$x)) * n / 4e6), most_batches)
@@ -31,7 +32,9 @@ visit_draws <- function(members, query, n, visit, weights = 1,
   stack_columns(lapply(seq_len(batches), function(batch) {
     for (i in seq_along(members)) {
       stream <- (streams[i] - 1L) * most_batches + batch
-      draws <- cpp_draws(members[[i]]$posterior, query, sizes[batch], stream)
+      draws <- cpp_draws(
+        members[[i]]$posterior, query, sizes[batch], stream, core_threads(fit)
+      )
       if (weights[i] != 1) draws <- weights[i] * draws
       total <- if (i == 1L) draws else total + draws
     }
@@ -107,7 +110,7 @@ divisor <- function(sd, largest = max(sd)) {
 #' @param level Numeric(1).
 #' @return A number for each of `scales`.
 #' @noRd
-critical_deviation <- function(members, grid, centre, scales, level,
+critical_deviation <- function(fit, members, grid, centre, scales, level,
                                weights = 1) {
   largest <- function(draws) {
     roughness <- grid$roughness(draws)
@@ -117,7 +120,7 @@ critical_deviation <- function(members, grid, centre, scales, level,
       cpp_largest_deviations(draws, roughness, yardstick)
     })
   }
-  n <- fixed_draws(length(centre))
-  deviations <- visit_draws(members, grid$query, n, largest, weights)
+  n <- fixed_draws(length(centre), 4096)
+  deviations <- visit_draws(fit, members, grid$query, n, largest, weights)
   vapply(deviations, stats::quantile, 0, level, names = FALSE)
 }

@@ -58,7 +58,7 @@ series_peak <- function(fit, series, order, sign, level, curve) {
   orders <- c(order, if (has_rate(fit)) 0:1)
   there <- series_marginals(fit, series, at, orders, level)
   width <- smoothing_width(series, order, there$std.error[-1L], curve$ends)
-  tops <- smoothed_tops(series, order, sign, curve, at, width)
+  tops <- smoothed_tops(fit, series, order, sign, curve, at, width)
   height <- sign * there$estimate[1L]
   limits <- sign * c(
     height, height + central_quantiles(tops$departure, level)[2L],
@@ -193,7 +193,7 @@ smoothing_width <- function(series, order, sds, ends) {
 #' @return A list with each draw's `height` and its place `at`, and the smoothed
 #'   `departure` at the mean's top.
 #' @noRd
-smoothed_tops <- function(series, order, sign, curve, at, width) {
+smoothed_tops <- function(fit, series, order, sign, curve, at, width) {
   # Draws are dear for each point, and a point to each width is enough.
   ends <- range(series_range(series), curve$ends)
   nearest <- unique(round((curve$x - ends[1L]) / width))
@@ -209,7 +209,7 @@ smoothed_tops <- function(series, order, sign, curve, at, width) {
     c(tops, list(departure = c(at_top(departures))))
   }
   n <- fixed_draws(length(knots), 4096)
-  visit_draws(list(series), new_query(knots, order), n, tops)
+  visit_draws(fit, list(series), new_query(knots, order), n, tops)
 }
 
 #' A function that takes Gaussian-weighted means of the rows of a matrix

@@ -158,7 +158,7 @@ strength_needed <- function(fit, series, order, reference, level, grid, claims,
   }
   # Enough draws that about 50 of them lie in the tail.
   n <- fixed_draws(length(kept), max(2048, 100 / (1 - level)))
-  strongest <- visit_draws(list(series), paths$query, n, refuted)$strength
+  strongest <- visit_draws(fit, list(series), paths$query, n, refuted)$strength
   stats::quantile(strongest, (1 + level) / 2, names = FALSE, type = 1L)
 }
 

@@ -67,7 +67,7 @@ series_layers <- function(fit, series, orders, references, level, over,
                           panels) {
   ends <- series_range(series)
   over <- series_window(series, over)
-  grid <- series_grid(series, over)
+  grid <- band_grid(series, over)
   x <- seq(over[1L], over[2L], length.out = max(length(grid), 300L))
   jumps <- series_jumps(series)
   x <- straddle(x, jumps)

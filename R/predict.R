@@ -147,20 +147,26 @@ predict_rows <- function(fit, rows, orders, interval, level, over = NULL) {
   outside <- rep(NA, rows$n)
   positions <- answerable_rows(fit, rows)
   # A band, or a derivative from draws, is of one curve at a time.
-  apart <- !is.null(rows$subject) &&
-    (interval %in% whole_curve || !is.null(fit$on_response) && any(orders > 0L))
-  for (i in which(lengths(positions) > 0L)) {
-    own <- positions[[i]]
-    for (at in if (apart) split(own, rows$subject[own]) else list(own)) {
-      subject <- rows$subject[if (apart) at[1L] else at]
-      part <- predict_series(
-        fit, focus_on(fit$series[[i]], subject), rows, at, orders, interval,
-        level, over
-      )
-      part <- unlist(part, use.names = FALSE)
-      values[stacked_positions(at, rows$n, orders), ] <- part
-    }
-    outside[own] <- is_outside(take_rows(rows$x, own), fit$series[[i]])
+  drawn <- interval %in% whole_curve ||
+    !is.null(fit$on_response) && any(orders > 0L)
+  apart <- drawn && !is.null(rows$subject)
+  tasks <- positions[lengths(positions) > 0L]
+  if (apart) {
+    tasks <- lapply(tasks, function(at) split(at, rows$subject[at]))
+    tasks <- unlist(tasks, recursive = FALSE)
+  }
+  map <- if (drawn) map_series else lapply
+  parts <- map(tasks, function(at) {
+    subject <- rows$subject[if (apart) at[1L] else at]
+    series <- focus_on(fit$series[[rows$series[at[1L]]]], subject)
+    predict_series(fit, series, rows, at, orders, interval, level, over)
+  })
+  for (i in seq_along(tasks)) {
+    at <- tasks[[i]]
+    part <- unlist(parts[[i]], use.names = FALSE)
+    values[stacked_positions(at, rows$n, orders), ] <- part
+    series <- fit$series[[rows$series[at[1L]]]]
+    outside[at] <- is_outside(take_rows(rows$x, at), series)
   }
   factor <- rep(per_factor(fit, orders), each = rows$n)
   columns <- c(order_columns(fit, orders, rows$n), list(

@@ -190,7 +190,9 @@ response_draws <- function(fit, series, x, order) {
   orders <- orders_up_to(order)
   means <- series_marginals(fit, series, x, orders)$estimate
   count <- fixed_draws(length(means), 4096)
-  draws <- cpp_draws(series$posterior, new_query(x, orders), count, 1L)
+  draws <- cpp_draws(
+    series$posterior, new_query(x, orders), count, 1L, core_threads(fit)
+  )
   list(
     estimate = c(chain_rule(fit$on_response, order, cbind(means))),
     draws = chain_rule(fit$on_response, order, draws)

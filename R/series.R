@@ -164,13 +164,6 @@ fit_datasets <- function(datasets, model, threads) {
   unsplit(results, worker)
 }
 
-#' Whether the user has set a parallel plan that can be used
-#' @noRd
-has_future_plan <- function() {
-  isNamespaceLoaded("future") && !inherits(future::plan(), "sequential") &&
-    requireNamespace("future.apply", quietly = TRUE)
-}
-
 #' Warn of groups that failed, or stop if none was fitted
 #' @param fit A fit with groups.
 #' @noRd

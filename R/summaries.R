@@ -30,7 +30,7 @@ summary_table <- function(fit, order, summarise, unfitted, windows,
   unfitted$extrapolated <- rep(NA, length(unfitted[[1L]]))
   parts <- rep(list(unfitted), length(fit$series))
   fitted <- fitted_series(fit)
-  parts[fitted] <- lapply(fit$series[fitted], function(series) {
+  parts[fitted] <- map_series(fit$series[fitted], function(series) {
     part <- summarise(series)
     outside <- lapply(part[positions], is_outside, series)
     c(part, list(extrapolated = Reduce(`|`, outside)))

@@ -45,14 +45,16 @@ gp_summarise <- function(fit, fun, over = NULL, level = 0.95, versus = NULL,
   baseline <- if (!is.null(base)) term_draws(fit, base, fun, over)
   shown <- setdiff(seq_along(fit$series), base)
   fitted <- intersect(shown, fitted_series(fit))
-  parts <- lapply(fitted, function(i) {
+  summarise <- function(i) {
     draws <- term_draws(fit, i, fun, over)
     if (!is.null(base)) draws <- draws - baseline
     outside <- !is.null(over) &&
       any(vapply(fit$series[c(i, base)], is_outside, logical(2L), x = over))
     outside <- rep(outside, nrow(draws))
     c(term_summary(draws, level), list(extrapolated = outside))
-  })
+  }
+  # `fun` may use anything in the user's session, so it stays there.
+  parts <- map_series(fitted, summarise, local = TRUE)
   columns <- stack_columns(parts)
   warn_of_missing_terms(columns)
   terms <- parts[[1L]]$term
@@ -142,13 +144,19 @@ term_draws <- function(fit, index, fun, over) {
   rated <- has_rate(fit)
   scale <- per_factor(fit, 1L)
   apply_fun <- function(draws) {
+    draw <- new_frame(list(x = x, value = grid, rate = NA_real_ * rows))
+    shape <- attributes(draw)
+    shape$row.names <- .set_row_names(length(rows))
+    rates <- if (rated) scale * draws[-rows, , drop = FALSE]
     list(values = lapply(seq_len(ncol(draws)), function(j) {
-      rate <- if (rated) scale * draws[-rows, j] else NA_real_ * rows
-      fun(new_frame(list(x = x, value = draws[rows, j], rate = rate)))
+      rate <- if (rated) rates[, j] else draw$rate
+      fun(`attributes<-`(list(x, draws[rows, j], rate), shape))
     }))
   }
   query <- new_query(grid, if (rated) 0:1 else 0L)
-  draws <- visit_draws(list(series), query, 1000L, apply_fun, streams = index)
+  draws <- visit_draws(
+    fit, list(series), query, 1000L, apply_fun, streams = index
+  )
   do.call(cbind, draws$values)
 }
 

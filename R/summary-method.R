@@ -6,11 +6,7 @@ summary.gp_deriv <- function(object, ...) {
   object <- check_fit(object)
   check_no_dots(...)
   checks <- series_table(object, function(series) {
-    whitened <- whitened_in_order(series)
-    c(series_scales(object, series), list(
-      residual.sd = sqrt(mean(whitened^2)),
-      autocorrelation = pooled_autocorrelation(list(whitened), 1L)
-    ))
+    c(series_scales(object, series), residual_checks(series))
   })
   structure(
     list(
@@ -28,6 +24,31 @@ summary.gp_deriv <- function(object, ...) {
     ),
     class = "summary.gp_deriv"
   )
+}
+
+#' The sd and the lag-1 autocorrelation of a series' whitened residuals
+#' @param series List, a fitted series.
+#' @noRd
+residual_checks <- function(series) {
+  checks <- long_checks(series)
+  if (!is.null(checks)) {
+    return(
+      list(residual.sd = checks$spread, autocorrelation = checks$correlation)
+    )
+  }
+  whitened <- whitened_in_order(series)
+  list(
+    residual.sd = sqrt(mean(whitened^2)),
+    autocorrelation = pooled_autocorrelation(list(whitened), 1L)
+  )
+}
+
+#' What the fit found of a long series' residuals, or NULL for a short one
+#' @inheritParams residual_checks
+#' @noRd
+long_checks <- function(series) {
+  checks <- series$posterior$checks
+  if (isTRUE(checks$points > 5e4 && checks$loo > 0)) checks
 }
 
 #' @rdname print.gp_deriv

@@ -73,15 +73,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_draws
-Rcpp::NumericVector cpp_draws(SEXP posterior, SEXP query, int n, int stream);
-RcppExport SEXP _gpderiv_cpp_draws(SEXP posteriorSEXP, SEXP querySEXP, SEXP nSEXP, SEXP streamSEXP) {
+Rcpp::NumericVector cpp_draws(SEXP posterior, SEXP query, int n, int stream, int threads);
+RcppExport SEXP _gpderiv_cpp_draws(SEXP posteriorSEXP, SEXP querySEXP, SEXP nSEXP, SEXP streamSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type posterior(posteriorSEXP);
     Rcpp::traits::input_parameter< SEXP >::type query(querySEXP);
     Rcpp::traits::input_parameter< int >::type n(nSEXP);
     Rcpp::traits::input_parameter< int >::type stream(streamSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_draws(posterior, query, n, stream));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draws(posterior, query, n, stream, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -186,7 +187,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpderiv_cpp_functionals", (DL_FUNC) &_gpderiv_cpp_functionals, 4},
     {"_gpderiv_cpp_covariance", (DL_FUNC) &_gpderiv_cpp_covariance, 2},
     {"_gpderiv_cpp_coefficients", (DL_FUNC) &_gpderiv_cpp_coefficients, 1},
-    {"_gpderiv_cpp_draws", (DL_FUNC) &_gpderiv_cpp_draws, 4},
+    {"_gpderiv_cpp_draws", (DL_FUNC) &_gpderiv_cpp_draws, 5},
     {"_gpderiv_cpp_residuals", (DL_FUNC) &_gpderiv_cpp_residuals, 3},
     {"_gpderiv_cpp_noise_draws", (DL_FUNC) &_gpderiv_cpp_noise_draws, 3},
     {"_gpderiv_cpp_prior_draws", (DL_FUNC) &_gpderiv_cpp_prior_draws, 3},

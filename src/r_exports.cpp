@@ -157,8 +157,9 @@ Rcpp::List cpp_coefficients(SEXP posterior) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_draws(SEXP posterior, SEXP query, int n, int stream) {
-  const Call call;
+Rcpp::NumericVector cpp_draws(SEXP posterior, SEXP query, int n, int stream,
+                              int threads) {
+  const Call call(threads);
   const Posterior fit = read_posterior(posterior);
   const Query asked = read_query(query, posterior, fit);
   if (asked.size() == 0) return to_matrix(Matrix(0, n));

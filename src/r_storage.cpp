@@ -238,7 +238,8 @@ Rcpp::List write_checks(const Checks& checks) {
                      {"spread", Rf_ScalarReal(checks.spread)},
                      {"correlation", Rf_ScalarReal(checks.correlation)},
                      {"drift", Rf_ScalarReal(checks.drift)},
-                     {"noise", Rf_ScalarReal(checks.noise)}});
+                     {"noise", Rf_ScalarReal(checks.noise)},
+                     {"loo", Rf_ScalarReal(checks.loo)}});
 }
 
 Rcpp::List write_reports(const std::vector<Report>& reports) {

@@ -9,13 +9,6 @@
 #include "support/workers.h"
 
 namespace gpderiv {
-namespace {
-
-// Subjects whose gains are multiplied out together.
-constexpr Index kSubjectsAtOnce = 32;
-
-}  // namespace
-
 Cohort::Cohort(const Series& rows, Index subjects,
                std::shared_ptr<const Deviations> deviations)
     : members(std::make_shared<Members>(gather(rows, subjects))),
@@ -67,34 +60,29 @@ Member Elimination::member(Index i) const {
           row_precisions(members.rows, spread_.white, first, members.count(i))};
 }
 
-// A subject's gain on each column of B and Z.
-Matrix Elimination::loads(Index i, const Member& member) const {
+Elimination::Loads Elimination::loads(Index i, const Member& member) const {
   const Members& members = *cohort_.members;
   const Matrix& values = members.rows.values;
-  Matrix result = Matrix::Zero(prior_.rows(), nodes_.size() + values.rows());
+  const Index c = values.rows();
+  Loads result{{},
+               Matrix::Zero(prior_.rows(),
+                            std::min(4 * members.count(i), nodes_.size()) + c)};
+  std::vector<Index>& columns = result.columns;
   for (Index j = 0; j < members.count(i); ++j) {
-    const Index row = members.starts[i] + j;
-    const Nodes::Weights weights = nodes_.at(members.rows.x(0, row));
-    for (Index a = 0; a < weights.count; ++a) {
-      result.col(weights.first + a) += weights.values[a] * member.gain.col(j);
-    }
-    for (Index c = 0; c < values.rows(); ++c) {
-      result.col(nodes_.size() + c) += values(c, row) * member.gain.col(j);
+    const auto [first, count, weights] =
+        nodes_.at(members.rows.x(0, members.starts[i] + j));
+    const bool is_new = columns.empty() || columns.back() < first;
+    for (Index a = 0; is_new && a < count; ++a) columns.push_back(first + a);
+    for (Index a = 0; a < count; ++a) {
+      result.gains.col(static_cast<Index>(columns.size()) - count + a) +=
+          weights[a] * member.gain.col(j);
     }
   }
-  return result;
-}
-
-Matrix Elimination::stacked_loads(Index first, Index end,
-                                  double& log_det) const {
-  const Index k = prior_.rows();
-  Matrix result((end - first) * k,
-                nodes_.size() + cohort_.members->rows.values.rows());
-  for (Index i = first; i < end; ++i) {
-    const Member own = member(i);
-    log_det += own.log_det;
-    result.middleRows((i - first) * k, k) = loads(i, own);
-  }
+  for (Index k = 0; k < c; ++k) columns.push_back(nodes_.size() + k);
+  result.gains.conservativeResize(Eigen::NoChange,
+                                  static_cast<Index>(columns.size()));
+  result.gains.rightCols(c) = member.gain.lazyProduct(
+      values.middleCols(members.starts[i], members.count(i)).transpose());
   return result;
 }
 
@@ -120,34 +108,37 @@ Matrix Elimination::plain_products() const {
   return products.selfadjointView<Eigen::Lower>();
 }
 
-// The parts depend on the number of subjects alone, so that threads change no
-// digit.
-Matrix Elimination::sum_over_parts(
-    const std::function<Matrix(Index, Index)>& part) const {
+// In two halves whatever the threads, so that they change no digit.
+Matrix Elimination::sum_over_subjects(
+    Index rows, Index columns,
+    const std::function<void(Index, Matrix&)>& add) const {
+  constexpr Index kWorthThreads = 60;
   const Index subjects = cohort_.members->size();
-  const Index parts = subjects < 2 * kSubjectsAtOnce ? 1 : 2;
-  std::vector<Matrix> sums(parts);
-  for_each_task(sums.size(), true, [&](std::size_t task) {
-    const auto index = static_cast<Index>(task);
-    const Index end = (index + 1) * subjects / parts;
-    for (Index i = index * subjects / parts; i < end; i += kSubjectsAtOnce) {
-      const Matrix more = part(i, std::min(i + kSubjectsAtOnce, end));
-      sums[task] = sums[task].size() > 0 ? Matrix(sums[task] + more) : more;
-      checkpoint();
+  std::vector<Matrix> sums(2, Matrix::Zero(rows, columns));
+  for_each_task(2, subjects > kWorthThreads, [&](std::size_t half) {
+    for (auto i = static_cast<Index>(half); i < subjects; i += 2) {
+      add(i, sums[half]);
+      if (i % 256 < 2) checkpoint();
     }
   });
-  return parts > 1 ? Matrix(sums[0] + sums[1]) : sums[0];
+  return sums[0] + sums[1];
 }
 
 void Elimination::solve_by_nodes(Matrix& products) {
   const Index m = nodes_.size();
   const Index size = products.rows();
   // The log-determinant rides in a further column.
-  const Matrix taken = sum_over_parts([&](Index first, Index end) {
-    Matrix sums = Matrix::Zero(size, size + 1);
-    sums.leftCols(size) = gram_of(stacked_loads(first, end, sums(0, size)));
-    return sums;
-  });
+  const Matrix taken =
+      sum_over_subjects(size, size + 1, [&](Index i, Matrix& sums) {
+        const Member own = member(i);
+        const auto [columns, gains] = loads(i, own);
+        const Matrix gram = gram_of(gains);
+        for (Index b = 0; b < gram.cols(); ++b) {
+          for (Index a = 0; a < gram.rows(); ++a)
+            sums(columns[a], columns[b]) += gram(a, b);
+        }
+        sums(0, size) += own.log_det;
+      });
   products -= taken.leftCols(size);
   const Vector unit = diagonal_.cwiseSqrt().cwiseInverse();
   overlap_ = unit.asDiagonal() * taken.topLeftCorner(m, m) * unit.asDiagonal();
@@ -156,9 +147,8 @@ void Elimination::solve_by_nodes(Matrix& products) {
   if (!factorise(lower)) return;
   remainder_.log_det =
       taken(0, size) + 2 * lower.diagonal().array().log().sum();
-  inverse_root_ = inverse_root(lower);
-  data_ = times(inverse_root_, times(inverse_root_.transpose(),
-                                     products.topRightCorner(m, size - m)));
+  inverse_ = gram_of(inverse_root(lower).transpose());
+  data_ = times(inverse_, products.topRightCorner(m, size - m));
 }
 
 // By Woodbury's identity, (I - U'U)^-1 = I + U'(I - U U')^-1 U.
@@ -166,7 +156,15 @@ void Elimination::solve_by_subjects(Matrix& products) {
   const Index m = nodes_.size();
   const Index c = products.rows() - m;
   double log_det = diagonal_.array().log().sum();
-  const Matrix all = stacked_loads(0, cohort_.members->size(), log_det);
+  const Index k = prior_.rows();
+  Matrix all = Matrix::Zero(cohort_.members->size() * k, m + c);
+  for (Index i = 0; i < cohort_.members->size(); ++i) {
+    const Member own = member(i);
+    const auto [columns, gains] = loads(i, own);
+    for (Index a = 0; a < gains.cols(); ++a)
+      all.col(columns[a]).segment(i * k, k) = gains.col(a);
+    log_det += own.log_det;
+  }
   products.bottomRows(c) -= times(all.rightCols(c).transpose(), all);
   const Vector unit = diagonal_.cwiseSqrt().cwiseInverse();
   gains_ = all.leftCols(m) * unit.asDiagonal();
@@ -175,11 +173,10 @@ void Elimination::solve_by_subjects(Matrix& products) {
   remainder_.log_det = kInfinity;
   if (!factorise(lower)) return;
   remainder_.log_det = log_det + 2 * lower.diagonal().array().log().sum();
-  inverse_root_ = inverse_root(lower);
+  inverse_ = gram_of(inverse_root(lower).transpose());
   const Matrix scaled =
       unit.asDiagonal() * products.bottomLeftCorner(c, m).transpose();
-  const Matrix solved = times(
-      inverse_root_, times(inverse_root_.transpose(), times(gains_, scaled)));
+  const Matrix solved = times(inverse_, times(gains_, scaled));
   data_ = unit.asDiagonal() * (scaled + times(gains_.transpose(), solved));
 }
 
@@ -193,23 +190,29 @@ double Elimination::scale_slope() const {
 
 // H sums I - E[v v'] over the subjects' standard normal coefficients v.
 Matrix Elimination::root_slope() const {
-  const Index m = nodes_.size();
   const Index k = prior_.rows();
-  return sum_over_parts([&](Index first, Index end) {
-    Matrix sum = Matrix::Identity(k, k) * static_cast<double>(end - first);
-    for (Index i = first; i < end; ++i) {
-      const Member own = member(i);
-      const Matrix all = loads(i, own);
-      const Matrix left =
-          times(all.rightCols(data_.cols()) - times(all.leftCols(m), data_),
-                contrasts_);
-      const Matrix doubt = by_nodes_ ? times(all.leftCols(m), inverse_root_)
-                                     : inverse_root_.middleRows(i * k, k);
-      Matrix moments = outer(doubt, doubt) + outer(left, left);
-      if (by_nodes_) moments.diagonal().array() += 1;
-      sum -= outer(times(own.whitener, moments), own.whitener);
+  const Index c = data_.cols();
+  return sum_over_subjects(k, k, [&](Index i, Matrix& sum) {
+    const Member own = member(i);
+    const Loads all = loads(i, own);
+    const Index touched = all.gains.cols() - c;
+    const Matrix gains = all.gains.leftCols(touched);
+    Matrix left = all.gains.rightCols(c);
+    for (Index a = 0; a < touched; ++a)
+      left -= gains.col(a).lazyProduct(data_.row(all.columns[a]));
+    left = times(left, contrasts_);
+    Matrix moments = outer(left, left);
+    if (by_nodes_) {
+      const Matrix doubt =
+          Matrix::NullaryExpr(touched, touched, [&](Index a, Index b) {
+            return inverse_(all.columns[a], all.columns[b]);
+          });
+      moments += outer(outer(gains, doubt), gains) + Matrix::Identity(k, k);
+    } else {
+      moments += inverse_.block(i * k, i * k, k, k);
     }
-    return sum;
+    sum += Matrix::Identity(k, k) -
+           outer(times(own.whitener, moments), own.whitener);
   });
 }
 

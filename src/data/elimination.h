@@ -12,6 +12,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "data/members.h"
 
@@ -48,11 +49,18 @@ class Elimination {
   Series reduced(bool shared, double tol) const;
 
  private:
+  // A subject's gain on the columns of B that its rows touch, and then of Z.
+  struct Loads {
+    std::vector<Index> columns;
+    Matrix gains;
+  };
+
   Member member(Index i) const;
-  Matrix loads(Index i, const Member& member) const;
-  Matrix stacked_loads(Index first, Index end, double& log_det) const;
+  Loads loads(Index i, const Member& member) const;
   Matrix plain_products() const;
-  Matrix sum_over_parts(const std::function<Matrix(Index, Index)>& part) const;
+  Matrix sum_over_subjects(
+      Index rows, Index columns,
+      const std::function<void(Index, Matrix&)>& add) const;
   void solve_by_nodes(Matrix& products);
   void solve_by_subjects(Matrix& products);
 
@@ -67,9 +75,9 @@ class Elimination {
   // With U the subjects' gains on D^-1/2 at the nodes, D^-1/2 P D^-1/2 is
   // I - U'U. The overlap is U'U by nodes, and otherwise U U'.
   Matrix overlap_;
-  Matrix gains_;         // U, unless by nodes.
-  Matrix inverse_root_;  // Of P, or else of I - U U'.
-  Matrix data_;          // Nodes by columns of Z.
+  Matrix gains_;    // U, unless by nodes.
+  Matrix inverse_;  // Of P, or else of I - U U'.
+  Matrix data_;     // Nodes by columns of Z.
   Remainder remainder_;
   Matrix contrasts_;  // As Gradient has them, for the remainder.
   double rss_ = 0;

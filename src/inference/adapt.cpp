@@ -25,8 +25,10 @@ constexpr double kWorthTrying = 0.5;
 double probability(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
 bool is_alike(const Adaptation& a, const Adaptation& b) {
-  return a.outliers == b.outliers && a.steps == b.steps && a.features.size() == b.features.size() &&
-         a.log_scales.size() == b.log_scales.size() && a.log_scales == b.log_scales;
+  return a.outliers == b.outliers && a.steps == b.steps &&
+         a.features.size() == b.features.size() &&
+         a.log_scales.size() == b.log_scales.size() &&
+         a.log_scales == b.log_scales;
 }
 
 bool is_within(const Feature& feature, double x) {
@@ -37,8 +39,9 @@ bool is_within(const Feature& feature, double x) {
 bool may_earn_place(const Trial& trial, const Feature& feature) {
   const Adaptation& present = trial.adaptation;
   constexpr std::size_t kMostFeatures = 3;
- if (present.features.size() == kMostFeatures) return false;
- const auto is_near = [&](double x) { return is_within(feature, x); }; if (trial.search.best().mode.at.hyper.noise.count == 0 ||
+  if (present.features.size() == kMostFeatures) return false;
+  const auto is_near = [&](double x) { return is_within(feature, x); };
+  if (trial.search.best().mode.at.hyper.noise.count == 0 ||
       std::any_of(present.steps.begin(), present.steps.end(), is_near) ||
       std::count_if(trial.outliers.x.data(),
                     trial.outliers.x.data() + trial.outliers.size(),
@@ -76,12 +79,13 @@ double Adapter::log_posterior(const Trial& trial,
 // sharp. It cannot be so for a single row.
 std::optional<Feature> Adapter::narrow_feature(
     const Trial& trial, const std::vector<Proposal>& proposals) const {
-  
   constexpr Index kReach = 2;
   constexpr double kStandsOut = 12;
   const Series& series = trial.series();
   const Adaptation& present = trial.adaptation;
-  if (!task_.model.adapts.smoothness || !trial.variation || trial.grain > 0 || trial.population || trial.search.is_saturated() || series.size() < 8 * kReach)
+  if (!task_.model.adapts.smoothness || !trial.variation || trial.grain > 0 ||
+      trial.population || trial.search.is_saturated() ||
+      series.size() < 8 * kReach)
     return {};
   const double* x = series.x.data();
   const auto y = series.y();
@@ -143,7 +147,7 @@ std::optional<Feature> Adapter::narrow_feature(
   const double width =
       kFeatureWidth * (x[centre + kReach] - x[centre - kReach]);
   if (!(width > 0)) return {};
-return Feature{at, width};
+  return Feature{at, width};
 }
 
 std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
@@ -167,7 +171,8 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
   // A warp may have taken up the noise where it is greatest.
   for (const bool unwarped : {false, true}) {
     if (unwarped && !trial.search.best().mode.at.hyper.warp) break;
-    NoiseScale scale = propose_noise_scale(task_, trial, scale_log_prior_, unwarped);
+    NoiseScale scale =
+        propose_noise_scale(task_, trial, scale_log_prior_, unwarped);
     if (!(scale.gain > kWorthTrying)) continue;
     Adaptation& added = add();
     added.log_scales = std::move(scale.log_scales);
@@ -178,41 +183,52 @@ std::vector<Adapter::Proposal> Adapter::propose(const Trial& trial) const {
 }
 
 // A feature must explain the rows that were set aside there, and any step.
-Adapter::Proposal Adapter::with_feature(const Trial& trial, const Feature& feature) const {
+Adapter::Proposal Adapter::with_feature(const Trial& trial,
+                                        const Feature& feature) const {
   Proposal proposal{trial.adaptation, scale_log_prior_};
   Adaptation& added = proposal.adaptation;
   added.features.push_back(feature);
   const auto is_near = [&](double x) { return is_within(feature, x); };
   added.outliers.clear();
   for (Index k = 0; k < trial.outliers.size(); ++k) {
-    if (!is_near(trial.outliers.x(0, k))) added.outliers.push_back(trial.adaptation.outliers[k]);
+    if (!is_near(trial.outliers.x(0, k)))
+      added.outliers.push_back(trial.adaptation.outliers[k]);
   }
-  added.steps.erase(std::remove_if(added.steps.begin(), added.steps.end(), is_near), added.steps.end());
+  added.steps.erase(
+      std::remove_if(added.steps.begin(), added.steps.end(), is_near),
+      added.steps.end());
   return proposal;
 }
 
 // Null if no proposal gains.
-std::unique_ptr<Trial> Adapter::take_best(const Trial& trial, const std::vector<Proposal>& proposals) {
+std::unique_ptr<Trial> Adapter::take_best(
+    const Trial& trial, const std::vector<Proposal>& proposals) {
   if (proposals.empty()) return nullptr;
   const double present = log_posterior(trial, scale_log_prior_);
   std::vector<std::unique_ptr<Trial>> trials(proposals.size());
   std::vector<double> gains(proposals.size(), -kInfinity);
-  for_each_task(proposals.size(), all_linear(task_.engines), [&](std::size_t k) {
-    const Adaptation& next = proposals[k].adaptation;
-    const auto is_next = [&](const Adaptation& old) { return is_alike(old, next); };
-    if (std::any_of(left_.begin(), left_.end(), is_next)) return;
-    try {
-      trials[k] = std::make_unique<Trial>(task_, next, task_.sorted(), &trial, Effort::kGlancing);
-      gains[k] = log_posterior(*trials[k], proposals[k].scale_log_prior) - present;
-    } catch (const Unfittable&) {
-      // As when a step repeats an adjust term.
-      gains[k] = -kInfinity;
-    }
-  });
-//TR if (tr_on()) for (size_t k=0;k<gains.size();++k) if (trials[k]) {auto&a=proposals[k].adaptation; auto b=trials[k]->search.best(); fprintf(stderr,"r%zu o%zu s%zu f%zu v%d gain %.1f blocks %d warp %d df %.1f\n",left_.size(),a.outliers.size(),a.steps.size(),a.features.size(),a.log_scales.size()>0,gains[k],b.mode.at.hyper.noise.count,!!b.mode.at.hyper.warp,b.mode.df);}
-  const auto best = std::max_element(gains.begin(), gains.end()) - gains.begin();
+  for_each_task(
+      proposals.size(), all_linear(task_.engines), [&](std::size_t k) {
+        const Adaptation& next = proposals[k].adaptation;
+        const auto is_next = [&](const Adaptation& old) {
+          return is_alike(old, next);
+        };
+        if (std::any_of(left_.begin(), left_.end(), is_next)) return;
+        try {
+          trials[k] = std::make_unique<Trial>(task_, next, task_.sorted(),
+                                              &trial, Effort::kGlancing);
+          gains[k] =
+              log_posterior(*trials[k], proposals[k].scale_log_prior) - present;
+        } catch (const Unfittable&) {
+          // As when a step repeats an adjust term.
+          gains[k] = -kInfinity;
+        }
+      });
+  const auto best =
+      std::max_element(gains.begin(), gains.end()) - gains.begin();
   if (!(gains[best] > 0)) return nullptr;
-  for (const double at : trials[best]->adaptation.steps) step_log_odds_.try_emplace(at, gains[best]);
+  for (const double at : trials[best]->adaptation.steps)
+    step_log_odds_.try_emplace(at, gains[best]);
   scale_log_prior_ = proposals[best].scale_log_prior;
   left_.push_back(trial.adaptation);
   left_.back().pseudo = {};
@@ -227,15 +243,20 @@ std::unique_ptr<Trial> Adapter::improve(std::unique_ptr<Trial> trial) {
   for (int round = 0; round < kMostRounds; ++round) {
     const std::vector<Proposal> proposals = propose(*trial);
     const std::optional<Feature> feature = narrow_feature(*trial, proposals);
-    const auto is_it = [&](const Feature& each) { return std::abs(each.at - feature->at) < each.width; };
-    if (feature && std::none_of(seen.begin(), seen.end(), is_it)) seen.push_back(*feature);
+    const auto is_it = [&](const Feature& each) {
+      return std::abs(each.at - feature->at) < each.width;
+    };
+    if (feature && std::none_of(seen.begin(), seen.end(), is_it))
+      seen.push_back(*feature);
     std::unique_ptr<Trial> next = take_best(*trial, proposals);
     for (; !next && tried < seen.size(); ++tried) {
-      if (may_earn_place(*trial, seen[tried])) next = take_best(*trial, {with_feature(*trial, seen[tried])});
+      if (may_earn_place(*trial, seen[tried]))
+        next = take_best(*trial, {with_feature(*trial, seen[tried])});
     }
     if (!next) break;
     trial.reset();
-    trial = std::make_unique<Trial>(task_, next->adaptation, task_.sorted(), next.get());
+    trial = std::make_unique<Trial>(task_, next->adaptation, task_.sorted(),
+                                    next.get());
   }
   return trial;
 }

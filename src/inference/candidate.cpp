@@ -118,14 +118,17 @@ void Candidate::integrate(Mode& mode, bool hold_noise) const {
   const std::vector<Index> axes = uncertain_axes(space_, mode.peak, hold_noise);
   if (is_lean(mode.level)) mode.peak.value = mode.at.value;
   if (space_.warp()) {
-    while (mode.level < Pyramid::kExact && error_at(mode.at.hyper, mode.level) > context_.model.tol) ++mode.level;
+    while (mode.level < Pyramid::kExact &&
+           error_at(mode.at.hyper, mode.level) > context_.model.tol)
+      ++mode.level;
     const bool admitted = mode.admitted;
-    mode = describe(*climb(objective(mode.level, true), mode.peak, 1e-3), mode.level, true);
+    mode = describe(*climb(objective(mode.level, true), mode.peak, 1e-3),
+                    mode.level, true);
     mode.admitted = admitted;
   }
   for (;; ++mode.level) {
     const Objective posterior = objective(mode.level, true);
-mode.nodes = space_.warp() ? sample_about(posterior, mode.peak)
+    mode.nodes = space_.warp() ? sample_about(posterior, mode.peak)
                                : gpderiv::integrate(posterior, mode.peak, axes);
     mode.log_evidence = -kInfinity;
     for (Node& node : mode.nodes) {
@@ -150,13 +153,19 @@ Mode Candidate::maximise(const Mode& mode, double tolerance) const {
   const int level = !bayes_ && data_.pyramid->exact().size() <= cheap
                         ? Pyramid::kExact
                         : mode.level;
+  if (space_.size() == 0 && !bayes_ &&
+      support(mode) == data_.pyramid->at(level).series)
+    return mode;
   const Objective likelihood =
       is_lean_enough(mode) ? quick(level, false) : objective(level, false);
   Peak peak = mode.peak;
   peak.at = space_.clamp(objective(level, bayes_).squeeze(peak.at));
-  if (tolerance < kInfinity)
+  if (tolerance < kInfinity && space_.size() > 0)
     peak = *climb(likelihood, peak, tolerance, {},
-                  bayes_ ? Curvature::kCarried : Curvature::kMeasured);
+                  bayes_ ? Curvature::kCarried
+                  : space_.has_correlation() && level == Pyramid::kExact
+                      ? Curvature::kEveryStep
+                      : Curvature::kMeasured);
   const std::optional<Vector> noiseless = space_.without_noise(peak.at);
   if (noiseless && tolerance < kInfinity &&
       likelihood.values({*noiseless})[0] > peak.value - 1e-6) {

@@ -80,12 +80,15 @@ void Candidate::ascend(Peak peak) {
   int level = data_.finest_level < Pyramid::kExact
                   ? data_.finest_level
                   : level_for({peak.at}, 0, data_.scan_level);
-  for (int reached = -1; reached != level;) {
+  if (space_.size() == 0)
+    level = level_for({peak.at}, level, data_.finest_level);
+  for (int reached = -1; reached != level && space_.size() > 0;) {
     reached = level;
     const std::optional<Peak> found =
         climb(quick(level, bayes_), peak,
               std::max(space_.warp() ? kWarpTolerance : kPeakTolerance, haste),
               abandon, haste > 0 ? Curvature::kCarried : Curvature::kMeasured);
+
     if (!found) return;
     peak = *found;
     level = level_for({peak.at}, level, data_.finest_level);
@@ -98,7 +101,8 @@ void Candidate::ascend(Peak peak) {
   if (same != modes.end() && !higher(peak, same->peak)) return;
   if (same != modes.end()) modes.erase(same);
   Mode mode = describe(peak, level, bayes_);
-  if (!is_lean_enough(mode)) {
+  if (space_.size() == 0) mode.peak.value = peak.value = mode.at.value;
+  if (space_.size() > 0 && !is_lean_enough(mode)) {
     mode = describe(*climb(objective(level, bayes_), peak, kPeakTolerance),
                     level, bayes_);
     mode.peak.value = peak.value;

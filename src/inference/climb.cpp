@@ -56,7 +56,8 @@ std::optional<Foothold> survey(const Landscape& landscape, const Foothold& from,
   Foothold result{
       {at, slopes[0].value, from.peak.curvature},
       slopes[0].gradient,
-      probes + (std::abs(slopes[0].value - from.peak.value) < kSlightGain && (at - from.peak.at).norm() < kShortStep
+      probes + (std::abs(slopes[0].value - from.peak.value) < kSlightGain &&
+                        (at - from.peak.at).norm() < kShortStep
                     ? from.measured
                     : 0),
       axis(probes)};
@@ -137,8 +138,11 @@ std::optional<Peak> climb(const Landscape& landscape, const Peak& start,
   // The quadratic model is trusted to finish a step of up to this length.
   constexpr double kTrustedStep = 0.4;
   const Index k = start.at.size();
-  if (k == 0) return Peak{start.at, landscape.values({start.at})[0]};
-  const Index spare = std::min(static_cast<Index>(landscape.width()) - 1, k);
+
+  const Index spare =
+      curvature == Curvature::kEveryStep
+          ? k
+          : std::min(static_cast<Index>(landscape.width()) - 1, k);
   const bool informed = start.curvature.size() > 0;
   Foothold here{start, Vector()};
   if (!informed) here.peak.curvature = Matrix::Identity(k, k);
@@ -157,7 +161,7 @@ std::optional<Peak> climb(const Landscape& landscape, const Peak& start,
     if (steps > 1 && abandon && abandon(here.peak, gain)) return {};
     const double before = here.peak.value;
     if (gain < tolerance) {
-      if (here.unmeasured() > 0 && curvature == Curvature::kMeasured &&
+      if (here.unmeasured() > 0 && curvature != Curvature::kCarried &&
           move_to(here.peak.at, here.unmeasured())) {
         continue;
       }

@@ -41,10 +41,15 @@ inline bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }
 // Whether to abandon a climb at a place, given the gain that it expects.
 using Abandon = std::function<bool(const Peak&, double)>;
 
-// Whether a peak's curvature is measured there, or is good enough as it came.
-enum class Curvature { kMeasured, kCarried };
+// When all of the curvature is measured.
+enum class Curvature {
+  kCarried,   // Never, if it is known at the start.
+  kMeasured,  // At the peak.
+  kEveryStep  // Which keeps the path over a plateau the same for every solver.
+};
 
 // Climbs until a step would gain less than `tolerance`; empty if abandoned.
+// There must be an axis to climb along.
 std::optional<Peak> climb(const Landscape& landscape, const Peak& start,
                           double tolerance, const Abandon& abandon = {},
                           Curvature curvature = Curvature::kMeasured);

@@ -81,6 +81,13 @@ Checks check(const Trial& trial) {
     variance += square(whitened[i] / sd);
   }
   checks.drift /= std::sqrt(variance);
+  const LeftOut& left_out = trial.left_out();
+  checks.loo =
+      Vector::NullaryExpr(
+          n,
+          [&](Index i) { return square(left_out.scores[i] * left_out.sd(i)); })
+          .mean() *
+      square(trial.context.scales.unit);
   checks.noise = std::sqrt(trial.search.best().mode.at.hyper.noise.variance_at(
       1, trial.context.scales.known));
   return checks;

@@ -38,6 +38,7 @@ struct Checks {
   double correlation = kMissing;  // Between neighbours.
   double drift = 0;  // Their largest partial sum, over the sd of the whole sum.
   double noise = kMissing;  // The noise's sd, over that of y about its trend.
+  double loo = kMissing;    // The mean squared leave-one-out error.
 };
 
 struct Fit {

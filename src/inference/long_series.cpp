@@ -60,8 +60,9 @@ std::unique_ptr<Candidate> fit_roughly(const Context& context,
     return nullptr;
   const Mode& first = sparse.modes.front();
   const Sketch sketch(rows, context.scales, *bare.kernel,
-                      {0, context.scales.span, first.at.hyper.noise}, 0,
-                      Vector(), leave_out_by_pilot(sparse, first, rows).scores);
+                      {0, context.scales.span, first.at.hyper.noise},
+                      std::nullopt, Vector(),
+                      leave_out_by_pilot(sparse, first, rows).scores);
   Candidate guess(context, bare, term,
                   {sparse.data().pyramid,
                    Pyramid::kExact,

@@ -19,7 +19,7 @@ namespace {
 constexpr double kFewPlaces = 48;
 // The spread is found on this many subjects first, and with more it is known
 // well enough to be held at its peak.
-constexpr Index kManySubjects = 2000;
+constexpr Index kManySubjects = 500;
 constexpr double kSpreadTolerance = 5e-3;
 
 bool are_shared(double rows, double distinct, double subjects) {
@@ -65,7 +65,8 @@ bool shares_places(const Series& rows, Index subjects) {
 }
 
 Population::Population(const Model& model, Sample& sample, Index subjects,
-                       Index bins, const Population* guide, bool reshape) : of_rows_(make_context(model, sample)),
+                       Index bins, const Population* guide, bool reshape)
+    : of_rows_(make_context(model, sample)),
       cohort_(sample.series, subjects,
               guide ? guide->cohort_.deviations
                     : std::make_shared<const Deviations>(Deviations::for_design(

@@ -109,11 +109,12 @@ Moments site_moments(const Posterior& posterior,
 
 void for_each_joint(const Posterior& posterior,
                     const std::vector<Component>& components,
-                    const Query& query, const JointVisitor& visit) {
+                    const Query& query, bool shared,
+                    const JointVisitor& visit) {
   const std::vector<Engine> engines =
       make_engines(posterior.model, posterior.frame());
   for_each_bundle(
-      posterior, engines, components, false, [&](const Bundle& bundle) {
+      posterior, engines, components, shared, [&](const Bundle& bundle) {
         const Assembly assembly(bundle.support, query);
         std::size_t index = bundle.first;
         for (const std::unique_ptr<Joint>& joint :

@@ -81,7 +81,7 @@ using JointVisitor =
     std::function<void(std::size_t, const Assembly::Linear&, Joint&)>;
 void for_each_joint(const Posterior& posterior,
                     const std::vector<Component>& components,
-                    const Query& query, const JointVisitor& visit);
+                    const Query& query, bool shared, const JointVisitor& visit);
 
 }  // namespace gpderiv
 

@@ -5,13 +5,10 @@
 #include <map>
 
 #include "support/algebra.h"
-#include "support/host.h"
 #include "support/workers.h"
 
 namespace gpderiv {
 namespace {
-
-using host::Use;
 
 // The components that were drawn, and the draws that each is to make.
 struct Allotment {
@@ -82,14 +79,15 @@ void for_each_block(const Posterior& posterior, const Query& query, Index count,
     const double unit = posterior.support(component).standard.unit;
     const Matrix loadings = linear.loadings / unit;
     const auto all = static_cast<Index>(draws.size());
-    normals.begin(allotment.places[index]);
+    const std::unique_ptr<Normals> own =
+        normals.for_component(allotment.places[index]);
+    Normals& source = own ? *own : normals;
     for (Index first = 0; first < all; first += block_size) {
       checkpoint();
       const Index size = std::min(block_size, all - first);
-      Matrix block = joint.deviations(size, normals);
-      host::add_product(1, normals.take(size, loadings.cols()), Use::kPlain,
-                        loadings, Use::kTransposed, block);
-      const Vector scales = unit * draw_scales(component, size, normals);
+      Matrix block = joint.deviations(size, source);
+      block += outer(source.take(size, loadings.cols()), loadings);
+      const Vector scales = unit * draw_scales(component, size, source);
       for (Index site = 0; site < block.cols(); ++site) {
         block.col(site) =
             block.col(site).cwiseProduct(scales).array() + linear.mean[site];
@@ -97,7 +95,8 @@ void for_each_block(const Posterior& posterior, const Query& query, Index count,
       visit(block, &draws[first]);
     }
   };
-  for_each_joint(posterior, allotment.components, query, draw_from);
+  for_each_joint(posterior, allotment.components, query,
+                 normals.for_component(0) && query.subject.empty(), draw_from);
 }
 
 }  // namespace

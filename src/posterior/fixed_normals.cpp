@@ -49,6 +49,11 @@ const Quantiles& quantile_pool() {
 
 }  // namespace
 
+FixedNormals::FixedNormals(std::uint64_t stream)
+    : stream_(stream), generator_(stream) {
+  quantile_pool();
+}
+
 Matrix FixedNormals::take(Index rows, Index columns) {
   const Quantiles& pool = quantile_pool();
   // Its own generator, so that a column more or less changes no later value.

@@ -1,6 +1,8 @@
 #ifndef GPDERIV_POSTERIOR_FIXED_NORMALS_H_
 #define GPDERIV_POSTERIOR_FIXED_NORMALS_H_
 
+#include <cstdint>
+#include <memory>
 #include <random>
 
 #include "solvers/solver.h"
@@ -11,18 +13,19 @@ namespace gpderiv {
 // repeat exactly. Different streams are independent.
 class FixedNormals final : public Normals {
  public:
-  explicit FixedNormals(unsigned stream)
-      : stream_(stream), generator_(stream) {}
+  // The first is made on the main thread.
+  explicit FixedNormals(std::uint64_t stream);
 
   Matrix take(Index rows, Index columns) override;
   double chi_squared(double dof) override;
   double uniform() override;
-  void begin(Index component) override {
-    generator_.seed(stream_ + ((component + 1ULL) << 32U));
+  std::unique_ptr<Normals> for_component(Index component) const override {
+    return std::make_unique<FixedNormals>(stream_ +
+                                          ((component + 1ULL) << 32U));
   }
 
  private:
-  unsigned stream_;
+  std::uint64_t stream_;
   std::mt19937_64 generator_;
 };
 

@@ -21,7 +21,7 @@ template <class Visit>
 void for_each_gaussian(const Posterior& posterior, const Query& query,
                        const Visit& visit) {
   for_each_joint(
-      posterior, posterior.components, query,
+      posterior, posterior.components, query, false,
       [&](std::size_t index, const Assembly::Linear& linear, Joint& joint) {
         const double unit =
             posterior.support(posterior.components[index]).standard.unit;

@@ -84,8 +84,8 @@ bool Sketch::serves(const Series& series) {
 
 // The trend takes the lowest frequencies, and the adjust terms a share of all.
 Sketch::Sketch(const Series& rows, const Scales& scales, const Kernel& kernel,
-               const Hyper& anchor, double log_likelihood, const Vector& slow,
-               const Vector& fast)
+               const Hyper& anchor, std::optional<double> peak,
+               const Vector& slow, const Vector& fast)
     : markov_(*kernel.markov()),
       gap_(usual_gap(rows, scales.spacing)),
       known_(scales.known),
@@ -122,10 +122,13 @@ Sketch::Sketch(const Series& rows, const Scales& scales, const Kernel& kernel,
   counts_ = each(&FrequencyBand::width) * n / kPi;
   counts_ *=
       (rows.rows() - static_cast<double>(rows.columns() - 1)) / counts_.sum();
-  const Array energies = each(&FrequencyBand::energy);
+  Array energies = each(&FrequencyBand::energy);
+  // A mode has nothing to gain in the noise's level, however the rows' known
+  // errors differ from the one that stands for them here.
+  if (peak) energies *= dof() / energies.sum();
   const Array own = spectrum(anchor);
   energies_ = own * energies;
-  log_det_ = -2 * log_likelihood - dof() * kLogTwoPi - energies.sum() -
+  log_det_ = -2 * peak.value_or(0) - dof() * kLogTwoPi - energies.sum() -
              (counts_ * own.log()).sum();
 }
 

@@ -7,6 +7,7 @@
 #ifndef GPDERIV_SOLVERS_SKETCH_H_
 #define GPDERIV_SOLVERS_SKETCH_H_
 
+#include <optional>
 #include <vector>
 
 #include "model/scales.h"
@@ -21,9 +22,10 @@ class Sketch final : public Whitener {
 
   // The innovations of the residuals under `anchor` are those of `fast` for
   // each row, or else as expected. If `slow` has those of a reduction's nodes,
-  // they serve for the frequencies that it keeps.
+  // they serve for the frequencies that it keeps. If the anchor is a mode,
+  // `peak` is its log-likelihood.
   Sketch(const Series& rows, const Scales& scales, const Kernel& kernel,
-         const Hyper& anchor, double log_likelihood, const Vector& slow,
+         const Hyper& anchor, std::optional<double> peak, const Vector& slow,
          const Vector& fast);
 
   // It has no points and no regressors, and stands for the rows in a search.

@@ -79,9 +79,11 @@ class Normals {
   virtual Matrix take(Index rows, Index columns) = 0;
   virtual double chi_squared(double dof) = 0;
   virtual double uniform() = 0;
-  // Marks where a component's draws begin. A fixed source gives each its own
-  // values, so that a slight change in the weights changes few draws.
-  virtual void begin(Index /*component*/) {}
+  // A fixed source gives each component values of its own, so that a slight
+  // change in the weights changes few draws, and threads none. Otherwise null.
+  virtual std::unique_ptr<Normals> for_component(Index /*component*/) const {
+    return nullptr;
+  }
 };
 
 // The joint law of the kernel's part of f at some sites.

@@ -60,7 +60,7 @@ test_that("prior draws need one fully stated kernel", {
 test_that("fixed draws have the law of the posterior, tails included", {
   fit <- gp_deriv(y ~ x, noisy_curve(n = 8), noise = "white")
   posterior <- fit$series[[1]]$posterior
-  draws <- cpp_draws(posterior, new_query(5, 0L), 1e5L, 1L)
+  draws <- cpp_draws(posterior, new_query(5, 0L), 1e5L, 1L, 1L)
   for (level in c(0.5, 0.9, 0.99)) {
     band <- predict(fit, 5, level = level)
     tails <- c(mean(draws < band$conf.low), mean(draws > band$conf.high))

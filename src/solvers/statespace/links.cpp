@@ -1,6 +1,9 @@
 #include "solvers/statespace/links.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -21,26 +24,69 @@ Matrix lane_matrix(const Lanes* rows, Index states, int lane) {
   return result;
 }
 
-// Without pivoting, draws change as little as the covariance does. The high
-// orders go first, since over a short step the low ones are mostly rounding.
-// The variances are raised by one part in 1e11, to outweigh that.
-Matrix small_root(Matrix covariance) {
-  covariance.diagonal() = covariance.diagonal().array() * (1 + 1e-11) + 1e-280;
-  covariance.reverseInPlace();
-  factorise(covariance);
-  return covariance.reverse();
+// An upper triangular root of one lane, by rows. Without pivoting, draws change
+// as little as the covariance does. The high orders go first, since over a
+// short step the low ones are mostly rounding. The variances are raised by one
+// part in 1e11, to outweigh that.
+void small_root(const Lanes* covariance, Index n, int lane, double* root) {
+  for (Index j = n - 1; j >= 0; --j) {
+    for (Index i = j; i >= 0; --i) {
+      double sum = covariance[i * n + j][lane];
+      if (i == j) sum = sum * (1 + 1e-11) + 1e-280;
+      for (Index k = j + 1; k < n; ++k)
+        sum -= root[i * n + k] * root[j * n + k];
+      const double pivot = root[j * n + j];
+      root[i * n + j] = i == j      ? std::sqrt(std::max(sum, 0.0))
+                        : pivot > 0 ? sum / pivot
+                                    : 0;
+    }
+  }
 }
+
+// One step back along the chain: state <- gain state + root shocks, for four
+// draws at a time. The matrices have a row for each draw.
+struct DrawStep {
+  static constexpr Index kMost = AnySize::kStates;
+
+  GPDERIV_INLINE void run() {
+    const Index n = state.cols();
+    const auto load = [](const double* from) GPDERIV_LAMBDA {
+      Lanes::Values values;
+      std::memcpy(&values, from, sizeof values);
+      return Lanes(values);
+    };
+    for (Index first = 0; first < state.rows(); first += kLanes) {
+      Lanes next[kMost];
+      for (Index i = 0; i < n; ++i) {
+        Lanes carried = 0;
+        Lanes added = 0;
+        for (Index j = 0; j < n; ++j)
+          carried += gain[i * n + j] * load(&state(first, j));
+        for (Index j = i; j < n; ++j)
+          added += root[i * n + j] * load(&shocks(first, j));
+        next[i] = carried + added;
+      }
+      for (Index i = 0; i < n; ++i)
+        std::memcpy(&state(first, i), &next[i].values, sizeof(Lanes));
+    }
+  }
+
+  Matrix& state;
+  Matrix shocks = {};
+  std::array<double, kMost* kMost> gain = {};
+  std::array<double, kMost* kMost> root = {};
+};
 
 class Chain final : public Joint {
  public:
-  Chain(std::shared_ptr<const Stops> stops, Links& links,
+  Chain(std::shared_ptr<const Stops> stops, std::shared_ptr<Links> links,
         const Process& process, int lane, Matrix means)
       : stops_(std::move(stops)),
+        links_(std::move(links)),
+        lane_(lane),
         means_(std::move(means)),
-        loadings_(Matrix::Zero(links.states, means_.rows())) {
+        loadings_(Matrix::Zero(links_->states, means_.rows())) {
     for (Index q = 0; q < stops_->size(); ++q) {
-      gains_.push_back(lane_matrix(links.gain(q), links.states, lane));
-      spreads_.push_back(lane_matrix(links.spread(q), links.states, lane));
       for (Index k = stops_->first[q]; k < stops_->first[q + 1]; ++k) {
         const int order = stops_->order[k];
         Lanes weights[Markov::kMaxOrder];
@@ -60,9 +106,10 @@ class Chain final : public Joint {
     Matrix cross = Matrix::Zero(loadings_.rows(), count);
     for (Index q = stops_->size() - 1; q >= 0; --q) {
       checkpoint();
-      const Matrix carried = gains_[q].lazyProduct(state);
-      state = spreads_[q] + carried.lazyProduct(gains_[q].transpose());
-      cross = host::product(gains_[q], Use::kPlain, cross, Use::kPlain);
+      const Matrix gain = lane_matrix(links_->gain(q), links_->states, lane_);
+      state = lane_matrix(links_->spread(q), links_->states, lane_) +
+              outer(times(gain, state), gain);
+      cross = host::product(gain, Use::kPlain, cross, Use::kPlain);
       for (Index k = stops_->first[q + 1] - 1; k >= stops_->first[q]; --k) {
         const auto loading = loadings_.col(k);
         cross.col(k) = state.lazyProduct(loading);
@@ -77,19 +124,21 @@ class Chain final : public Joint {
   }
 
   Matrix deviations(Index draws, Normals& normals) override {
-    for (std::size_t q = roots_.size(); q < spreads_.size(); ++q) {
-      roots_.push_back(small_root(spreads_[q]));
-    }
+    const Index n = links_->states;
     Matrix result = Matrix::Zero(draws, means_.rows());
-    Matrix state = Matrix::Zero(draws, loadings_.rows());
+    Matrix state = Matrix::Zero((draws + kLanes - 1) / kLanes * kLanes, n);
+    DrawStep step{state};
     for (Index q = stops_->size() - 1; q >= 0; --q) {
-      state = host::product(state, Use::kPlain, gains_[q], Use::kTransposed);
-      host::add_product(1, normals.take(draws, roots_[q].cols()), Use::kPlain,
-                        roots_[q], Use::kTransposed, state);
+      for (Index k = 0; k < n * n; ++k)
+        step.gain[k] = links_->gain(q)[k][lane_];
+      small_root(links_->spread(q), n, lane_, step.root.data());
+      step.shocks = normals.take(state.rows(), n);
+      run_in_lanes(step);
       for (Index k = stops_->first[q]; k < stops_->first[q + 1]; ++k) {
         for (Index j = 0; j < state.cols(); ++j) {
           const double weight = loadings_(j, k);
-          if (weight != 0) result.col(stops_->site[k]) += weight * state.col(j);
+          if (weight != 0)
+            result.col(stops_->site[k]) += weight * state.col(j).head(draws);
         }
       }
     }
@@ -98,11 +147,10 @@ class Chain final : public Joint {
 
  private:
   std::shared_ptr<const Stops> stops_;
+  std::shared_ptr<Links> links_;
+  int lane_;
   Matrix means_;
   Matrix loadings_;  // A column for each site, in order of x.
-  std::vector<Matrix> gains_;
-  std::vector<Matrix> spreads_;
-  std::vector<Matrix> roots_;
 };
 
 }  // namespace
@@ -127,10 +175,11 @@ Stops::Stops(const Sites& sites) : site(sites.size()) {
 }
 
 std::unique_ptr<Joint> make_chain(std::shared_ptr<const Stops> stops,
-                                  Links& links, const Process& process,
-                                  int lane, Matrix means) {
-  return std::make_unique<Chain>(std::move(stops), links, process, lane,
-                                 std::move(means));
+                                  std::shared_ptr<Links> links,
+                                  const Process& process, int lane,
+                                  Matrix means) {
+  return std::make_unique<Chain>(std::move(stops), std::move(links), process,
+                                 lane, std::move(means));
 }
 
 }  // namespace gpderiv::statespace

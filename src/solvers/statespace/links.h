@@ -36,8 +36,9 @@ struct Links {
 
 // The joint law in one lane, in time linear in the number of stops.
 std::unique_ptr<Joint> make_chain(std::shared_ptr<const Stops> stops,
-                                  Links& links, const Process& process,
-                                  int lane, Matrix means);
+                                  std::shared_ptr<Links> links,
+                                  const Process& process, int lane,
+                                  Matrix means);
 
 }  // namespace gpderiv::statespace
 

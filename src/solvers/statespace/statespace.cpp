@@ -1,4 +1,7 @@
 // The state-space solver: exact, and linear in the number of points.
+#include <cmath>
+#include <string>
+
 #include "solvers/statespace/sizes.h"
 
 namespace gpderiv::statespace {
@@ -9,6 +12,21 @@ void run_any(const Task& task) {
   if (wide_lanes() && run_fixed(task)) return;
   Job<AnySize> job(task);
   run_in_lanes(job);
+}
+
+// A joint law holds the links of every stop at once.
+void require_room(const Problem& problem, Index stops) {
+  constexpr double kMostGigabytes = 2;
+  const Links links{
+      AnySize(problem.process).states, problem.series.columns(), {}};
+  const double gigabytes =
+      1e-9 * static_cast<double>(stops * links.stride()) * sizeof(Lanes);
+  if (gigabytes > kMostGigabytes) {
+    throw TooLarge(
+        "A joint result at " + std::to_string(stops) + " places would need " +
+        std::to_string(std::lround(gigabytes)) +
+        " GB for this fit, and the limit is 2. Ask about fewer at a time.");
+  }
 }
 
 // The law of a curve that has no Gaussian process.
@@ -86,8 +104,9 @@ class StateSpace final : public Solver {
       return results;
     }
     in_lanes(series, batch, [&](const Problem& problem, Index at, int count) {
-      Links links;
-      run_any<Smoother>(SmootherTask{problem, *stops, stops->size(), links,
+      require_room(problem, stops->size());
+      const auto links = std::make_shared<Links>();
+      run_any<Smoother>(SmootherTask{problem, *stops, stops->size(), *links,
                                      &moments[at], count});
       for (int lane = 0; lane < count; ++lane) {
         results[at + lane] = make_chain(stops, links, problem.process, lane,
