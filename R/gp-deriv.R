@@ -96,9 +96,9 @@
 #' them.
 #'
 #' Each row has its own white noise, `sigma2`. Any other `noise` is what all
-#' subjects share at the same x, as neighbouring gauges share the weather, and it
-#' stays out of the curve. It is weighed where subjects are mostly seen at the
-#' same x. A subject's own slow noise is part of its deviation.
+#' subjects share at the same x, as neighbouring gauges share the weather, and
+#' it stays out of the curve. It is weighed where subjects are mostly seen at
+#' the same x. A subject's own slow noise is part of its deviation.
 #'
 #' Visits may be missing for reasons that earlier visits show, as when the
 #' lowest drop out. With a `family`, `f` is the curve of the median subject.

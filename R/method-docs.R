@@ -70,6 +70,19 @@
 #' Nothing is adapted if a fast signal takes up over half of the rows' degrees
 #' of freedom, as a tide read every hour does.
 #'
+#' # Subjects
+#'
+#' A subject departs from the population's curve by a level and a slope, which
+#' may be correlated, and by a Matern 7/2 process. That process is cut to its
+#' first harmonics, on a clock that runs faster where visits are closer. Two of
+#' its shapes have variances of their own: more of the population's change
+#' (size), and the same change sooner (timing). The deviations are integrated
+#' out subject by subject, which leaves an ordinary series at the distinct x, or
+#' at four points in each bin. That series is searched like any other, so its
+#' noise is what the subjects share. The spread between subjects is estimated
+#' first, with the population's curve left free, and is averaged over unless
+#' there are more than 500.
+#'
 #' # Other likelihoods
 #'
 #' Counts, proportions, a log link and errors in x become Gaussian pseudo-data,
@@ -108,6 +121,10 @@
 #' | Oscillating time scale over the period | 0.1 | 3 | 0.7 |
 #' | `2d / (1 - 2d)` | 1 | 2 | 2 |
 #' | `sigma2` over the mean square of `se` | 1 | 0.5 | 0.25 |
+#' | Subjects' level, or rise, over the noise, as variances | 10 | 0.75 | 0.15 |
+#' | The same: their smooth part | 0.1 | 0.1 | 0.2 |
+#' | The same: their size, or timing | 0.1 | 0.05 | 0.2 |
+#' | Their length-scale over the range of x | 0.35 | 4 | 2 |
 #'
 #' An AR(1) time scale beyond a fifteenth of the range is discouraged more
 #' steeply, since it would swallow the curve. Without `se`, the overall scale of
@@ -143,14 +160,16 @@
 #'   noise, and what they hide of the fitted process moves the posterior mean by
 #'   an estimated `tol` standard deviations or less.
 #' * **Folding.** If the data leave little doubt about the noise, it is held at
-#'   its peak. If its memory is also short beside the curve's, it is folded into
-#'   weights, so that the reduction applies. Estimates of the error decide both,
-#'   and otherwise the exact filter runs on every row.
-#' * **Screening.** A noise model is dropped without a full fit if a score test
-#'   within the bins, and a fit to the bins, both show no correlation. AR(1)
-#'   noise stands alone if its evidence is overwhelming and its whitened
-#'   residuals show no misfit. Mixture components whose weight is far below
-#'   `tol` are merged or left out.
+#'   its peak, and Student's t stands for the doubt. If its memory is also short
+#'   beside the curve's, it is folded into weights, so that the reduction
+#'   applies. In a long series the noise is then fitted apart, to the residuals
+#'   from a pilot curve. Estimates of the error decide each step, and otherwise
+#'   the exact filter runs on every row.
+#' * **Screening.** The spectrum of the best fit's residuals sketches the
+#'   likelihood of every other noise model (Whittle 1953). The exact search
+#'   starts from the sketch's peaks, and skips a model that the sketch puts far
+#'   behind. Mixture components whose weight is far below `tol` are merged or
+#'   left out.
 #' * **Thinning.** A surface of 800 rows or more finds its starting values on
 #'   400 of them, if those resolve it.
 #' * **Fitted values** of over 20,000 rows come from a spline through the curve,
@@ -158,19 +177,26 @@
 #' * **Steady state.** On evenly spaced x, the filter reuses its gains once they
 #'   have converged.
 #'
-#' `vignette("speed")` has the measured errors and timings.
+#' Whatever `tol` is, random draws at over 20,000 values of x are interpolated
+#' from a grid of 100 points to each length that the fit resolves. Above 50,000
+#' rows, [summary()] and [gp_hyper()] report the residuals of the leading fit.
+#' `vignette("speed")` has the measured errors, timings and size limits.
 #'
 #' # Limits
 #'
 #' * Bands can still be too narrow at a sharp feature: see
 #'   `vignette("messy-data")`.
-#' * Subjects measured repeatedly have no model. Fit them as groups, and compare
-#'   sets of groups with [gp_contrast()].
+#' * Subjects that share three or four visits cannot show what the curve does
+#'   between them. If it bends more there than the visits suggest, the bands are
+#'   too narrow.
 #' * Slow noise and a wiggly curve look alike. If you know that the noise is
 #'   independent, say `noise = "white"`.
 #'
 #' @references Rue, H., Martino, S. and Chopin, N. (2009). Approximate Bayesian
 #'   inference for latent Gaussian models by using integrated nested Laplace
 #'   approximations. *Journal of the Royal Statistical Society B*, 71, 319-392.
+#'
+#'   Whittle, P. (1953). Estimation and information in stationary time series.
+#'   *Arkiv for Matematik*, 2, 423-434.
 #' @name gpderiv-method
 NULL

@@ -182,6 +182,16 @@ noise_models <- function(noise, fit, has_cutoff) {
       (names != "shared" | pooled)
     return(if (length(fit$inputs) > 1L) "white" else names[suits])
   }
+  check_noise_suits(noise, fit)
+  noise
+}
+
+#' Refuse a named noise model that the call cannot have
+#' @param noise Character(1).
+#' @inheritParams new_model
+#' @noRd
+check_noise_suits <- function(noise, fit) {
+  pooled <- !is.null(fit$subject)
   if (!noise %in% c("white", "none")) {
     check_one_input(paste0("noise = \"", noise, "\""), fit$inputs)
   }
@@ -194,7 +204,6 @@ noise_models <- function(noise, fit, has_cutoff) {
   if (noise == "se_ar1" && is.null(fit$se)) {
     abort("`noise = \"se_ar1\"` correlates the known errors, so give `se`.")
   }
-  noise
 }
 
 #' The core's priors

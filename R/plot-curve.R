@@ -227,9 +227,9 @@ curve_layers <- function(frame, level, words, width) {
       )
     }),
     if (crowded) points,
-    unless_empty("subjects", subject_layer),
     ribbon_layer(bands, "lowest", "highest", "outer"),
     ribbon_layer(bands, "low", "high", "inner"),
+    unless_empty("subjects", subject_layer),
     if (!crowded) points,
     unless_empty("lines", function(data) {
       ggplot2::geom_hline(

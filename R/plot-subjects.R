@@ -36,7 +36,7 @@ subject_paths <- function(fit, series, order, over, most) {
   )
 }
 
-#' The layer of subjects' curves
+#' The layer of subjects' curves, so faint that the bands show through a crowd
 #' @param paths Data frame, of subject_paths().
 #' @noRd
 subject_layer <- function(paths) {
@@ -46,6 +46,7 @@ subject_layer <- function(paths) {
       group = curve_id(.data$series, .data$panel, .data$subject, .data$segment)
     ),
     paths,
-    colour = "grey45", linewidth = 0.25, alpha = 0.45
+    colour = "grey30", linewidth = 0.25,
+    alpha = min(0.4, 1.5 / sqrt(length(unique(paths$subject))))
   )
 }

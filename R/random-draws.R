@@ -32,11 +32,13 @@ random_draws <- function(series, query, n) {
   nodes <- new_query(grid, orders)
   size <- length(nodes$x)
   drawn <- draw(list(
-    x = c(nodes$x, rep(grid[1L], terms)), deriv = c(nodes$deriv, integer(terms)),
+    x = c(nodes$x, rep(grid[1L], terms)),
+    deriv = c(nodes$deriv, integer(terms)),
     adjust = if (terms > 0L) rbind(matrix(0, size, terms), diag(terms))
   ))
   draws <- if (terms > 0L) {
-    query$adjust %*% sweep(drawn[-seq_len(size), , drop = FALSE], 2L, drawn[1L, ])
+    raised <- drawn[-seq_len(size), , drop = FALSE]
+    query$adjust %*% sweep(raised, 2L, drawn[1L, ])
   } else {
     matrix(0, length(query$x), n)
   }

@@ -39,6 +39,8 @@ are independent.
 }
 \details{
 \code{gp_draws()} uses R's random numbers, so call \code{\link[=set.seed]{set.seed()}} to repeat it.
+Where the rows are far closer than the fit resolves, and over 20,000, each
+draw is interpolated from a fine grid. A result of over 4 GB is refused.
 }
 \examples{
 fit <- gp_deriv(LakeHuron)

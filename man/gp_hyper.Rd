@@ -29,6 +29,8 @@ noise are columns only if some candidate has them.
 \item \code{logLik}: the marginal log-likelihood, restricted if there are trend or
 \code{adjust} terms.
 \item \code{loo}: the mean squared leave-one-out error, without the outliers.
+Past 50,000 rows, the Bayesian candidates that have weight share the
+leading one's, and the rest have \code{NA}.
 \item \code{weight}: the candidate's share of the posterior.
 }
 

@@ -75,6 +75,19 @@ Nothing is adapted if a fast signal takes up over half of the rows' degrees
 of freedom, as a tide read every hour does.
 }
 
+\section{Subjects}{
+A subject departs from the population's curve by a level and a slope, which
+may be correlated, and by a Matern 7/2 process. That process is cut to its
+first harmonics, on a clock that runs faster where visits are closer. Two of
+its shapes have variances of their own: more of the population's change
+(size), and the same change sooner (timing). The deviations are integrated
+out subject by subject, which leaves an ordinary series at the distinct x, or
+at four points in each bin. That series is searched like any other, so its
+noise is what the subjects share. The spread between subjects is estimated
+first, with the population's curve left free, and is averaged over unless
+there are more than 500.
+}
+
 \section{Other likelihoods}{
 Counts, proportions, a log link and errors in x become Gaussian pseudo-data,
 by matching the moments of each row's posterior. Search and pseudo-data are
@@ -110,6 +123,10 @@ of \code{log(r)} is proportional to \code{(r / s)^a / (1 + r / s)^(a + b)}.\tabu
    Oscillating time scale over the period \tab 0.1 \tab 3 \tab 0.7 \cr
    \verb{2d / (1 - 2d)} \tab 1 \tab 2 \tab 2 \cr
    \code{sigma2} over the mean square of \code{se} \tab 1 \tab 0.5 \tab 0.25 \cr
+   Subjects' level, or rise, over the noise, as variances \tab 10 \tab 0.75 \tab 0.15 \cr
+   The same: their smooth part \tab 0.1 \tab 0.1 \tab 0.2 \cr
+   The same: their size, or timing \tab 0.1 \tab 0.05 \tab 0.2 \cr
+   Their length-scale over the range of x \tab 0.35 \tab 4 \tab 2 \cr
 }
 
 
@@ -147,14 +164,16 @@ in each bin. Bins are halved until what they lose of the data is only
 noise, and what they hide of the fitted process moves the posterior mean by
 an estimated \code{tol} standard deviations or less.
 \item \strong{Folding.} If the data leave little doubt about the noise, it is held at
-its peak. If its memory is also short beside the curve's, it is folded into
-weights, so that the reduction applies. Estimates of the error decide both,
-and otherwise the exact filter runs on every row.
-\item \strong{Screening.} A noise model is dropped without a full fit if a score test
-within the bins, and a fit to the bins, both show no correlation. AR(1)
-noise stands alone if its evidence is overwhelming and its whitened
-residuals show no misfit. Mixture components whose weight is far below
-\code{tol} are merged or left out.
+its peak, and Student's t stands for the doubt. If its memory is also short
+beside the curve's, it is folded into weights, so that the reduction
+applies. In a long series the noise is then fitted apart, to the residuals
+from a pilot curve. Estimates of the error decide each step, and otherwise
+the exact filter runs on every row.
+\item \strong{Screening.} The spectrum of the best fit's residuals sketches the
+likelihood of every other noise model (Whittle 1953). The exact search
+starts from the sketch's peaks, and skips a model that the sketch puts far
+behind. Mixture components whose weight is far below \code{tol} are merged or
+left out.
 \item \strong{Thinning.} A surface of 800 rows or more finds its starting values on
 400 of them, if those resolve it.
 \item \strong{Fitted values} of over 20,000 rows come from a spline through the curve,
@@ -163,15 +182,19 @@ if that is within \code{tol / 100} standard deviations of it.
 have converged.
 }
 
-\code{vignette("speed")} has the measured errors and timings.
+Whatever \code{tol} is, random draws at over 20,000 values of x are interpolated
+from a grid of 100 points to each length that the fit resolves. Above 50,000
+rows, \code{\link[=summary]{summary()}} and \code{\link[=gp_hyper]{gp_hyper()}} report the residuals of the leading fit.
+\code{vignette("speed")} has the measured errors, timings and size limits.
 }
 
 \section{Limits}{
 \itemize{
 \item Bands can still be too narrow at a sharp feature: see
 \code{vignette("messy-data")}.
-\item Subjects measured repeatedly have no model. Fit them as groups, and compare
-sets of groups with \code{\link[=gp_contrast]{gp_contrast()}}.
+\item Subjects that share three or four visits cannot show what the curve does
+between them. If it bends more there than the visits suggest, the bands are
+too narrow.
 \item Slow noise and a wiggly curve look alike. If you know that the noise is
 independent, say \code{noise = "white"}.
 }
@@ -181,4 +204,7 @@ independent, say \code{noise = "white"}.
 Rue, H., Martino, S. and Chopin, N. (2009). Approximate Bayesian
 inference for latent Gaussian models by using integrated nested Laplace
 approximations. \emph{Journal of the Royal Statistical Society B}, 71, 319-392.
+
+Whittle, P. (1953). Estimation and information in stationary time series.
+\emph{Arkiv for Matematik}, 2, 423-434.
 }

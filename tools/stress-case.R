@@ -92,7 +92,43 @@ random_series <- function(n) {
     error = y_unit * max(shape$sd, 1e-6) * 10^runif(n, -2, 1),
     covariate = rnorm(n) * 10^runif(1, -6, 6)
   )
+  data$x_error <- abs(x_unit) * 10^runif(1, -6, -1) * runif(n)
+  link <- pick(c(-3, 0, 2, 9)) + pmin(pmax(y, -6), 6)
+  data$exposure <- 10^runif(n, -1, 1)
+  data$count <- rpois(n, data$exposure * exp(link))
+  data$trials <- pick(c(1, 5, 1000))
+  data$successes <- rbinom(n, data$trials, plogis(link))
+  data$reading <- y_unit * (exp(link) + rnorm(n, sd = 0.1 * mean(exp(link))))
+  data$id <- sample.int(max(2, n %/% pick(c(2, 6, 50))), n, replace = TRUE)
   list(data = data[sample.int(n), ], shape = shape)
+}
+
+# The left side, and any offset, of each family's formula.
+responses <- list(
+  gaussian = list(formula = y ~ x),
+  poisson = list(formula = count ~ x + offset(log(exposure)), family = poisson),
+  binomial = list(
+    formula = cbind(successes, trials - successes) ~ x, family = binomial
+  ),
+  log = list(formula = reading ~ x, family = gaussian("log"))
+)
+
+#' Settings with random `subject` and `x_se`, and none that these or the family
+#' cannot take
+#' @param settings A list of arguments of `gp_deriv()`.
+#' @param response A name from `responses`.
+random_structure <- function(settings, response) {
+  if (response != "gaussian") settings[c("se", "lambda")] <- NULL
+  if (runif(1) < 0.15) {
+    settings[c("subject", "lambda")] <- list(quote(id), NULL)
+    settings$noise <- pick(c("auto", "white"))
+    if (is.character(settings$adapt)) settings$adapt <- "outliers"
+  }
+  if (runif(1) < 0.1) settings$x_se <- quote(x_error)
+  if (is.null(settings[["se"]]) && settings$noise == "se_ar1") {
+    settings$noise <- "auto"
+  }
+  settings
 }
 
 #' Random `adapt`, `cutoff` and `breaks`, where the model can take them
@@ -136,19 +172,18 @@ random_case <- function(seed) {
   if (runif(1) < 0.2) settings$adjust <- ~covariate
   if (runif(1) < 0.1) settings$lambda <- 10^runif(1, -10, 2)
   surface <- is.null(kernel$kernel) && n <= 100 && runif(1) < 0.15
+  response <- pick(names(responses), c(9, 1, 1, 1))
   if (surface) {
     settings[c("noise", "adjust")] <- list("white", NULL)
   } else {
-    settings <- c(
+    settings <- random_structure(response = response, c(
       settings, random_departures(series$data$x, settings$method, kernel$kernel)
-    )
+    ))
   }
+  formula <- if (surface) y ~ x + covariate else responses[[response]]$formula
+  described <- c(formula = formula, n = n, series$shape, settings)
   settings$kernel <- kernel$kernel
-  formula <- if (surface) y ~ x + covariate else y ~ x
-  described <- c(
-    formula = formula, n = n, series$shape,
-    settings[names(settings) != "kernel"]
-  )
+  settings$family <- if (!surface) responses[[response]]$family
   list(
     arguments = c(list(formula, series$data), settings),
     orders = if (surface) c(x = 1, covariate = 1) else 0:kernel$order,
@@ -186,7 +221,10 @@ check_case <- function(case) {
   fit <- do.call(gp_deriv, case$arguments)
   x <- case$arguments[[2]]$x
   at <- c(x[1:3], min(x) + diff(range(x)) * c(-3, 0, 0.31, 0.5, 1, 1.2))
-  new <- data.frame(x = at, covariate = 0)
+  new <- data.frame(x = at, covariate = 0, exposure = 1)
+  if (!is.null(case$arguments$subject) && runif(1) < 0.5) {
+    new$id <- case$arguments[[2]]$id[1]
+  }
   bands <- predict(fit, new, deriv = case$orders)
   events <- gp_events(fit)
   stopifnot(
@@ -209,11 +247,15 @@ check_case <- function(case) {
 # The refusals that some of these designs deserve.
 explained <- paste(
   "The trend's term .* is constant or collinear", "This model needs at least",
-  "looks like a missing-value code", "too small to square",
+  "looks like a missing-value code", "too small to square", "`breaks` must",
+  "`subject` needs at least 2",
   sep = "|"
 )
 
-#' What went wrong with a seed, or `NA`. A warning counts as a failure.
+#' What went wrong with a seed, or `NA`
+#'
+#' A warning counts as a failure, unless it says that the model does not suit
+#' the data, as a random one often does not.
 #' @param seed An integer.
 stress_case <- function(seed) {
   case <- random_case(seed)
@@ -226,7 +268,7 @@ stress_case <- function(seed) {
   }
   tryCatch(
     {
-      check_case(case)
+      suppressWarnings(check_case(case), classes = "gpderiv_contradiction")
       NA_character_
     },
     error = describe, warning = describe

@@ -68,7 +68,7 @@ covers <- function(table, truth) {
 
 # The population's and the subjects' rates, or NA if the fit fails.
 factor_smooth <- function(data, grid) {
-  k <- min(10L, length(unique(data$x)))
+  k <- min(10L, length(unique(data$x))) # nolint: object_usage.
   fit <- tryCatch(suppressWarnings(mgcv::gamm(
     y ~ s(x, k = k) + s(x, id, bs = "fs", k = k), data = data, method = "REML"
   )$gam), error = function(e) NULL)
@@ -119,15 +119,20 @@ score_contrast <- function(size, subjects, visits, times) {
   data$y <- rnorm(2L * subjects)[data$id] + slopes * data$x +
     rnorm(nrow(data), 0, 0.3)
   fit <- gp_deriv(y ~ x | group, data, subject = "id", control = one_thread)
-  ours <- gp_contrast(fit, "a", "b", newdata = seq(0.1, 0.9, 0.2))
-  credible <- ours$conf.low > 0 | ours$conf.high < 0
+  is_credible <- function(table) table$conf.low > 0 | table$conf.high < 0
+  rates <- gp_contrast(fit, "a", "b", newdata = seq(0.1, 0.9, 0.2))
+  slope <- gp_summarise(fit, versus = "b", function(curve) {
+    c(slope = cov(curve$x, curve$value) / var(curve$x))
+  })
   peer <- tryCatch(
     summary(nlme::lme(
       y ~ x * group, data, ~ x | id, control = list(opt = "optim")
     ))$tTable[4L, "p-value"] < 0.05,
     error = function(e) NA
   )
-  c(credible = mean(credible), at_middle = credible[3L], lme = peer)
+  c(
+    pointwise = mean(is_credible(rates)), slope = is_credible(slope), lme = peer
+  )
 }
 
 # Monthly gauges with their own datums, land motion, noise and gaps. The weather

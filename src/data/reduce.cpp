@@ -90,7 +90,17 @@ class Reducer {
 
   void add_loss(const Bin& bin) {
     const auto residuals = bin.residuals.topRows(bin.count);
-    for (Index j = 0; j < rows_; ++j) {
+    const bool blocked = rows_ > kManyColumns;
+    if (blocked) {
+      gram_ = gram_of(Vector::NullaryExpr(
+                          bin.count,
+                          [&](Index i) {
+                            return std::sqrt(series_.weight_at(bin.first + i));
+                          })
+                          .asDiagonal() *
+                      residuals);
+    }
+    for (Index j = 0; !blocked && j < rows_; ++j) {
       for (Index i = 0; i <= j; ++i) {
         const auto products = residuals.col(i).cwiseProduct(residuals.col(j));
         gram_(i, j) = gram_(j, i) =

@@ -43,7 +43,7 @@ Matrix cross_products(const Series& series, const Vector& weights) {
           weights.segment(first, chunk.rows()).array().sqrt();
     }
     if (columns > kFewColumns) {
-      gram += outer(chunk.transpose(), chunk.transpose());
+      gram += gram_of(chunk);
       continue;
     }
     for (Index j = 0; j < columns; ++j) {

@@ -277,6 +277,9 @@ void Candidate::bend(const Candidate& plainer, const Mode& mode, double bar) {
   warp_bar_ = bar;
   Setting start = mode.at.setting;
   if (const std::optional<WarpPrior>& milder = plainer.space_.warp()) {
+    // A stronger warp lies far along a curved ridge, where each step expects
+    // only a little of the whole gain.
+    warp_bar_ -= 2 * kNegligible;
     // The data's part of the curvature grows with the cosines' size.
     Vector sizes = Vector::Ones(space_.size());
     sizes.segment(space_.plain_size(), Variation::kCosines)

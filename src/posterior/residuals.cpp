@@ -111,19 +111,28 @@ LeftOut leave_out(const Solver& solver, const Series& series,
       times(precision.solved, weights), std::move(precision.diagonal),
       times(precision.innovations, weights), std::move(precision.steps)};
   precision.innovations = Matrix();
-  const Matrix absorbed = outer(precision.solved.leftCols(p), root.transpose());
-  Eigen::RowVectorXd step_absorbed = Eigen::RowVectorXd::Zero(p);
+  // Each row's share in the coefficients, which is as wide as they are many.
+  constexpr Index kRowsAtOnce = 1024;
+  Matrix shares;
+  Vector step_absorbed = Vector::Zero(p);
   double sum = 0;
   for (Index i = series.size() - 1; i >= 0; --i) {
+    const Index first = i - i % kRowsAtOnce;
+    if (i + 1 == series.size() || i + 1 == first + kRowsAtOnce) {
+      checkpoint();
+      shares = outer(root.transpose(),
+                     precision.solved.block(first, 0, i + 1 - first, p));
+    }
+    const auto absorbed = shares.col(i - first);
     if (result.step_information.size() > 0) {
       sum += result.scores[i];
-      step_absorbed += absorbed.row(i);
+      step_absorbed += absorbed;
       double& information = result.step_information[i];
       const double left = information - step_absorbed.squaredNorm();
       information = left > 1e3 * kLeastShare * information ? left : 0;
       result.consider_step(series, i, sum, information);
     }
-    const double left = result.sds[i] - absorbed.row(i).squaredNorm();
+    const double left = result.sds[i] - absorbed.squaredNorm();
     result.sds[i] = left > kLeastShare / 1e3 * result.sds[i]
                         ? 1 / std::sqrt(left)
                         : kMissing;

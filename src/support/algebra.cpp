@@ -3,6 +3,9 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <utility>
+
+#include "support/workers.h"
 
 namespace gpderiv {
 
@@ -17,12 +20,32 @@ Matrix times(const Matrix& a, const Matrix& b) {
 }
 
 Matrix gram_of(const Matrix& a) {
+  if (a.cols() > kManyColumns) checkpoint();
   Matrix result = Matrix::Zero(a.cols(), a.cols());
   result.selfadjointView<Eigen::Lower>().rankUpdate(a.transpose());
   return result.selfadjointView<Eigen::Lower>();
 }
 
+double* BlockedGram::next_row(Index columns) {
+  if (filled_ == rows_.cols()) flush(columns);
+  return &rows_(0, filled_++);
+}
+
+Matrix BlockedGram::take(Index columns) {
+  flush(columns);
+  return std::move(sum_);
+}
+
+void BlockedGram::flush(Index columns) {
+  constexpr Index kRowsInBlock = 256;
+  if (filled_ > 0) sum_ += gram_of(rows_.leftCols(filled_).transpose());
+  if (sum_.size() == 0) sum_.setZero(columns, columns);
+  rows_.resize(columns, kRowsInBlock);
+  filled_ = 0;
+}
+
 bool factorise(Matrix& a) {
+  if (a.rows() > kManyColumns) checkpoint();
   const Eigen::LLT<Matrix> factor(a);
   a = factor.matrixL();
   return factor.info() == Eigen::Success && a.allFinite();
@@ -42,18 +65,24 @@ Spectrum spectrum(const Matrix& symmetric) {
   return {solver.eigenvalues(), solver.eigenvectors()};
 }
 
+// A ridge the size of the rounding errors closes the open directions, and a
+// second solve takes its bias out of the others.
 Vector residual_weights(const Matrix& gram) {
   const Index p = gram.rows() - 1;
   const Vector unit = gram.diagonal().head(p).unaryExpr(
       [](double sum) { return sum > 0 ? 1 / std::sqrt(sum) : 0.0; });
-  const Spectrum parts = spectrum(unit.asDiagonal() * gram.topLeftCorner(p, p) *
-                                  unit.asDiagonal());
+  const Matrix scaled =
+      unit.asDiagonal() * gram.topLeftCorner(p, p) * unit.asDiagonal();
   const Vector target = unit.cwiseProduct(gram.row(p).head(p).transpose());
+  Matrix lower = scaled;
+  lower.diagonal().array() += 1e-14 * static_cast<double>(p + 10);
+  const bool factorised = factorise(lower);
   Vector solution = Vector::Zero(p);
-  for (Index k = 0; k < p; ++k) {
-    if (parts.values[k] < 1e-13) continue;
-    solution += parts.vectors.col(k) *
-                (parts.vectors.col(k).dot(target) / parts.values[k]);
+  for (int pass = 0; factorised && pass < 2; ++pass) {
+    Matrix step = target - scaled.lazyProduct(solution);
+    lower.triangularView<Eigen::Lower>().solveInPlace(step);
+    lower.transpose().triangularView<Eigen::Upper>().solveInPlace(step);
+    solution += step;
   }
   Vector weights = Vector::Ones(p + 1);
   weights.head(p) = -unit.cwiseProduct(solution);

@@ -7,12 +7,30 @@
 
 namespace gpderiv {
 
+// Beyond this, products of columns are worth blocking for the cache, and take
+// long enough to look for an interrupt between them.
+constexpr Index kManyColumns = 48;
+
 // a b' and a b.
 Matrix outer(const Matrix& a, const Matrix& b);
 Matrix times(const Matrix& a, const Matrix& b);
 
 // a'a.
 Matrix gram_of(const Matrix& a);
+
+// The same, of a matrix that is given a row at a time.
+class BlockedGram {
+ public:
+  double* next_row(Index columns);
+  Matrix take(Index columns);
+
+ private:
+  void flush(Index columns);
+
+  Matrix rows_;  // Transposed.
+  Index filled_ = 0;
+  Matrix sum_;
+};
 
 // Overwrites `a` with its lower Cholesky factor; false if not positive.
 bool factorise(Matrix& a);

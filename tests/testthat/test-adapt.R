@@ -74,3 +74,22 @@ test_that("an end point with rows on its shoulders is a peak, not a step", {
   expect_near(peak$at, 31.3, 0.1)
   expect_gt(peak$estimate, 6.3)
 })
+
+test_that("two close runs of outliers are not read as a dip between them", {
+  withr::local_seed(1)
+  x <- seq(0, 1, length.out = 200)
+  y <- sin(6 * x) + rnorm(200, sd = 0.1)
+  bad <- c(90:92, 95:97)
+  y[bad] <- y[bad] + 2
+  fit <- gp_deriv(y ~ x)
+  expect_identical(gp_events(fit)$row, bad)
+  expect_near(predict(fit, x[85:100], 1)$estimate, 6 * cos(6 * x[85:100]), 0.7)
+})
+
+test_that("a quick rise at the start is followed, and so is the slow fall", {
+  withr::local_seed(1)
+  x <- seq(0, 1, length.out = 200)
+  y <- exp(-3 * x) - exp(-35 * x) + rnorm(200, sd = 0.02)
+  rate <- predict(gp_deriv(y ~ x), x, deriv = 1)$estimate
+  expect_lt(sqrt(mean((rate - 35 * exp(-35 * x) + 3 * exp(-3 * x))^2)), 0.5)
+})

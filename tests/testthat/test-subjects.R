@@ -191,7 +191,9 @@ test_that("what has no meaning with subjects is refused by name", {
   refused("at most 2,000", data = cohort_data(differing_visits(700, 3)),
           control = gp_control(tol = 0))
   expect_refusal(gp_deriv(y ~ x | id, cohort, subject = id), "cannot be both")
-  expect_refusal(gp_deriv(y ~ x + rate, cohort, subject = id), "needs one input")
+  expect_refusal(
+    gp_deriv(y ~ x + rate, cohort, subject = id), "needs one input"
+  )
   expect_refusal(gp_deriv(y ~ x, cohort, noise = "shared"), "give `subject`")
   expect_refusal(gp_average(gp_deriv(Nile), subjects = TRUE), "needs a fit")
   expect_refusal(predict(pooled, data.frame(x = 1, id = 99)), "has not seen")

@@ -16,34 +16,41 @@ plug_in <- function(kernel, ...) {
 #' @param curve Function of x.
 difference <- function(curve) (curve(grid + 1e-4) - curve(grid - 1e-4)) / 2e-4
 
-#' @param fit A fit by mgcv.
+#' @param fit A fit by mgcv, whose first term is a spline in x.
 spline_rate <- function(fit) {
-  basis <- difference(function(x) {
-    cbind(1, mgcv::PredictMat(fit$smooth[[1]], data.frame(x)))
-  })
+  term <- fit$smooth[[1]]
+  own <- term$first.para:term$last.para
+  basis <- difference(function(x) mgcv::PredictMat(term, data.frame(x)))
   structure(
-    c(basis %*% coef(fit)), sd = sqrt(rowSums(basis %*% fit$Vp * basis))
+    c(basis %*% coef(fit)[own]),
+    sd = sqrt(rowSums(basis %*% fit$Vp[own, own] * basis))
   )
 }
 
-gam <- function(data) {
-  spline_rate(mgcv::gam(y ~ s(x, k = 40), data = data, method = "REML"))
-}
+spline <- y ~ s(x, k = 40, bs = "cr")
 
-#' @param rho Numeric(1), the true AR(1) coefficient.
-bam <- function(rho = 0) {
+#' @param formula,... Arguments of mgcv::gam() or mgcv::bam().
+gam <- function(formula = spline, ...) {
   function(data) {
-    spline_rate(mgcv::bam(
-      y ~ s(x, k = 40, bs = "cr"), data = data, discrete = TRUE, rho = rho
-    ))
+    spline_rate(mgcv::gam(formula, data = data, method = "REML", ...))
   }
 }
 
-gamm <- function(data) {
-  spline_rate(mgcv::gamm(
-    y ~ s(x, k = 40), data = data, correlation = nlme::corAR1(), method = "REML"
-  )$gam)
+bam <- function(formula = spline, ...) {
+  function(data) {
+    spline_rate(mgcv::bam(formula, data = data, discrete = TRUE, ...))
+  }
 }
+
+#' The first fit learns the correlation, and the second allows for it
+#' @param formula,data Arguments of mgcv::bam().
+fit_bam_twice <- function(formula, data) {
+  first <- mgcv::bam(formula, data = data, discrete = TRUE)
+  rho <- acf(residuals(first), lag.max = 1, plot = FALSE)$acf[2]
+  mgcv::bam(formula, data = data, discrete = TRUE, rho = rho)
+}
+
+bam_twice <- function(data) spline_rate(fit_bam_twice(spline, data))
 
 fastgasp <- function(data) {
   model <- FastGaSP::fgasp(data$x, data$y)

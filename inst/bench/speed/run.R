@@ -14,25 +14,49 @@ parts <- list()
 
 parts$default <- function() {
   stack(10^(2:6), function(n) {
-    methods <- c(gpderiv = ours(), bam = bam(), gam = if (n <= 1000) gam)
+    methods <- c(gpderiv = ours(), bam = bam(), gam = if (n <= 1000) gam())
     rbind(
-      race("even", methods, n, "even"),
-      if (n <= 1e4) race("unsorted, fast", methods, n, "unsorted", "fast")
+      race("Even", methods, n, "even"),
+      race("Unsorted, fast", methods, n, "unsorted", "fast")
     )
   })
 }
 
 parts$correlated <- function() {
   stack(10^(2:6), function(n) {
-    methods <- c(gpderiv = ours(), bam = bam(0.6), gamm = if (n == 100) gamm)
-    race("AR(1)", methods, n, "even", rho = 0.6)
+    race("AR(1)", c(gpderiv = ours(), bam = bam_twice), n, "even", rho = 0.6)
   })
 }
 
-parts$kernels <- function() {
-  against <- function(case, kernel, peer, n, ...) {
-    race(case, c(gpderiv = plug_in(kernel), peer), n, ...)
+parts$remedies <- function() {
+  # gam() is the slower of the two on long series, where bam() serves.
+  both <- function(n, ...) c(bam = bam(...), gam = if (n <= 2000) gam(...))
+  counts <- function(n, series = 2) {
+    race(
+      "Counts, nb", c(gpderiv = ours(family = poisson), both(n, family = "nb")),
+      n, response = "counts", series = series
+    )
   }
+  scale <- gam(list(spline, ~ s(x, bs = "cr")), family = mgcv::gaulss())
+  rows <- stack(c(200, 2000, 1e5), function(n) {
+    adaptive <- both(n, y ~ s(x, k = 40, bs = "ad"))
+    rbind(
+      race("Sharp, bs = ad", c(gpderiv = ours(), adaptive), n, shape = "sharp"),
+      race(
+        "Outliers, scat", c(gpderiv = ours(), both(n, family = "scat")), n,
+        response = "outliers"
+      ),
+      race(
+        "Growing noise, gaulss", c(gpderiv = ours(), gam = scale), n,
+        response = "growing", series = if (n > 2000) 1 else 2
+      ),
+      counts(n)
+    )
+  })
+  rbind(rows, counts(1e6, series = 1))
+}
+
+parts$likelihood <- function() {
   likelihood <- function(data) {
     logLik(gp_deriv(
       y ~ x, data,
@@ -41,6 +65,17 @@ parts$kernels <- function() {
       control = gp_control(tol = 0, check_codes = FALSE)
     )) * NA
   }
+  race(
+    "One exact likelihood",
+    c(gpderiv = likelihood, celerite2 = celerite("likelihood")), 1e6
+  )
+}
+
+parts$kernels <- function() {
+  against <- function(case, kernel, peer, n, ...) {
+    race(case, c(gpderiv = plug_in(kernel), peer), n, ...)
+  }
+  lapply(c("FastGaSP", "DiceKriging"), loadNamespace)
   five <- kernel_matern(2.5)
   rbind(
     stack(10^(2:5), function(n) {
@@ -51,17 +86,13 @@ parts$kernels <- function() {
       against("Matern 3/2", kernel_matern(1.5), peer, n)
     }),
     against("Matern 5/2", five, c(km = kriging("matern5_2")), 1e3, series = 2),
-    against("SE", kernel_se(), c(km = kriging("gauss")), 1e3, series = 2),
-    race(
-      "One exact likelihood",
-      c(gpderiv = likelihood, celerite2 = celerite("likelihood")), 1e6
-    )
+    against("SE", kernel_se(), c(km = kriging("gauss")), 1e3, series = 2)
   )
 }
 
-# The records go first: the peers' packages slow R's garbage collector.
-first <- names(workloads) == "records"
-parts <- c(workloads[first], parts, workloads[!first])
+parts <- c(parts, workloads)
+# Loaded now, so that no timing includes it.
+invisible(loadNamespace("mgcv"))
 
 chosen <- commandArgs(trailingOnly = TRUE)
 for (part in if (length(chosen) > 0) chosen else names(parts)) {

@@ -4,7 +4,21 @@ grid <- seq(0, 1, length.out = 200)
 
 shapes <- list(
   smooth = quote(sin(7 * x) + x^2),
-  fast = quote(sin(60 * x + 20 * x^2))
+  fast = quote(sin(60 * x + 20 * x^2)),
+  sharp = quote(sin(7 * x) + x^2 + 3 * exp(-((x - 0.37) / 0.02)^2))
+)
+
+# Each makes y of the curve, the noise and x.
+responses <- list(
+  plain = function(curve, noise, x) curve + noise,
+  outliers = function(curve, noise, x) {
+    bad <- runif(length(x)) < 0.02
+    curve + noise + bad * sign(noise) * runif(length(x), 2, 8)
+  },
+  growing = function(curve, noise, x) curve + noise * 10^(x - 0.7),
+  counts = function(curve, noise, x) {
+    rnbinom(length(x), size = 10, mu = exp(1.5 + curve))
+  }
 )
 
 #' A noisy series on [0, 1], with the true rate on the grid as an attribute
@@ -12,7 +26,9 @@ shapes <- list(
 #' @param spacing "even", "uneven" or "unsorted".
 #' @param shape A name from `shapes`.
 #' @param rho Numeric(1), the correlation between neighbouring rows' noise.
-make_series <- function(n, spacing = "uneven", shape = "smooth", rho = 0) {
+#' @param response A name from `responses`.
+make_series <- function(n, spacing = "uneven", shape = "smooth", rho = 0,
+                        response = "plain") {
   x <- switch(spacing,
     even = seq(0, 1, length.out = n),
     # runif() alone has 32 bits, and FastGaSP refuses the ties that they give.
@@ -22,7 +38,7 @@ make_series <- function(n, spacing = "uneven", shape = "smooth", rho = 0) {
   noise <- rnorm(n, sd = 0.3 * sqrt(1 - rho^2))
   if (rho > 0) noise <- c(stats::filter(noise, rho, "recursive"))
   structure(
-    data.frame(x = x, y = eval(shapes[[shape]]) + noise),
+    data.frame(x, y = responses[[response]](eval(shapes[[shape]]), noise, x)),
     rate = eval(D(shapes[[shape]], "x"), list(x = grid))
   )
 }
@@ -49,8 +65,6 @@ timed <- function(call) {
 #' @param series Integer(1), how many series to average over.
 #' @return A row for each method, with its mean time and the RMSE of its f'.
 race <- function(case, methods, n, ..., series = 2) {
-  # Loaded now, so that no timing includes it.
-  lapply(c("mgcv", "FastGaSP", "DiceKriging"), loadNamespace)
   scores <- sapply(seq_len(series), simplify = "array", function(i) {
     data <- make_series(n, ...)
     vapply(methods, function(method) {

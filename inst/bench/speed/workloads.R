@@ -6,9 +6,8 @@ workloads <- list()
 #'
 #' It runs in a process of its own, whose peak Linux lets it reset and read.
 #' @param n Numeric(1).
-#' @param call Call that makes a method.
 #' @param rho Numeric(1), as in make_series().
-footprint <- function(n, call, rho) {
+footprint <- function(n, rho) {
   library(gpderiv)
   source("inst/bench/speed/series.R")
   source("inst/bench/speed/methods.R")
@@ -17,7 +16,7 @@ footprint <- function(n, call, rho) {
     as.numeric(gsub("\\D", "", line)) * 1024 / 1e6
   }
   set.seed(2)
-  method <- eval(call)
+  method <- ours()
   method(make_series(100))
   data <- make_series(n, if (rho > 0) "even" else "unsorted", rho = rho)
   gc()
@@ -31,37 +30,47 @@ footprint <- function(n, call, rho) {
 }
 
 workloads$scale <- function() {
-  calls <- alist(
-    "Default" = ours(),
-    "Default, AR(1) noise" = ours(),
-    "Matern 5/2, tol = 0" =
-      plug_in(kernel_matern(), control = gp_control(tol = 0)),
-    "Matern 5/2" = plug_in(kernel_matern()),
-    "Matern, nu = 3" = plug_in(kernel_matern(3)),
-    "SE" = plug_in(kernel_se()),
-    "Sobolev" = plug_in(kernel_sobolev()),
-    "B-spline" = plug_in(kernel_bspline()),
-    "Integrated" = plug_in(kernel_integrated()),
-    "Polynomial" = plug_in(kernel_poly(5))
-  )
-  stack(names(calls), function(case) {
-    rho <- if (grepl("AR", case)) 0.6 else 0
-    stack(10^(5:7), function(n) {
-      cbind(case, callr::r(footprint, list(n, calls[[case]], rho)))
-    })
+  stack(c(0, 0.6), function(rho) {
+    stack(10^(5:7), function(n) cbind(rho, callr::r(footprint, list(n, rho))))
   })
 }
 
 workloads$groups <- function() {
-  wells <- stack(1:1000, function(well) cbind(make_series(100), well))
+  wells <- stack(1:1000, function(well) cbind(make_series(30), well))
   spline <- function(well) mgcv::gam(y ~ s(x), data = well, method = "REML")
-  data.frame(
-    method = c("gpderiv", "gam"), series = 1000,
-    seconds = c(
-      timed(function() gp_deriv(y ~ x | well, wells))$seconds,
-      timed(function() lapply(split(wells, wells$well), spline))$seconds
-    )
+  fit <- gp_deriv(y ~ x | well, wells)
+  calls <- alist(
+    lapply(split(wells, wells$well), spline), gp_deriv(y ~ x | well, wells),
+    predict(fit, grid, deriv = 1), gp_average(fit, 0.2, 0.6), gp_periods(fit),
+    gp_peak(fit), gp_turns(fit),
+    predict(fit, grid, deriv = 1, interval = "simultaneous"),
+    gp_summarise(fit, function(curve) c(top = max(curve$rate)))
   )
+  here <- environment()
+  seconds <- vapply(calls, function(call) {
+    timed(function() eval(call, here))$seconds
+  }, 0)
+  data.frame(call = as.character(calls), seconds)
+}
+
+workloads$subjects <- function() {
+  model <- y ~ s(x, k = 8) + s(x, id, bs = "fs", k = 8)
+  fits <- list(
+    gpderiv = function(data) gp_deriv(y ~ x, data, subject = "id"),
+    gamm = function(data) mgcv::gamm(model, data = data, method = "REML"),
+    bam = function(data) mgcv::bam(model, data = data, discrete = TRUE)
+  )
+  stack(10^(2:5), function(subjects) {
+    data <- make_series(8 * subjects, "unsorted")
+    data$id <- gl(subjects, 8)
+    own <- matrix(rnorm(3 * subjects), subjects)[data$id, ]
+    data$y <- data$y + rowSums(own * cbind(1, data$x, sin(5 * data$x) / 3))
+    chosen <- if (subjects == 100) fits else fits[1]
+    seconds <- vapply(chosen, function(fit) {
+      timed(function() suppressWarnings(fit(data)))$seconds
+    }, 0)
+    data.frame(subjects, method = names(chosen), seconds)
+  })
 }
 
 # One restricted likelihood, in plain R, scores both optima.
@@ -100,7 +109,7 @@ workloads$surface <- function() {
 }
 
 questions <- alist(
-  predict(fit, grid, deriv = 0:2),
+  gp_deriv(y ~ x, data), predict(fit, grid, deriv = 0:2),
   predict(fit, grid, deriv = 1, interval = "simultaneous"),
   predict(fit, grid, deriv = 2, interval = "simultaneous"),
   gp_draws(fit, grid), gp_cov(fit, grid), gp_average(fit, 0.2, 0.6),
@@ -116,7 +125,8 @@ workloads$functions <- function() {
     data <- make_series(case$n, rho = case$rho)
     data$half <- 1:2
     fits <- list(
-      fit = gp_deriv(y ~ x, data), pair = gp_deriv(y ~ x | half, data)
+      data = data, fit = gp_deriv(y ~ x, data),
+      pair = gp_deriv(y ~ x | half, data)
     )
     seconds <- vapply(questions, function(call) {
       timed(function() eval(call, fits))$seconds
@@ -146,5 +156,22 @@ workloads$records <- function() {
     row("Vlissingen", function() {
       gp_deriv(level ~ hour, tides, noise = "ar1", adjust = cycles)
     })
+  )
+}
+
+workloads$gauges <- function() {
+  records <- read.csv(file.path(Sys.getenv("GPDERIV_DATA"), "gauges.csv.gz"))
+  records <- records[records$suspect == 0 & !is.na(records$level), ]
+  seconds <- vapply(split(records, records$station), function(gauge) {
+    gauge$season <- unclass(harmonics(gauge$year, 1, k = 2))[, 1:4]
+    elapsed <- function(call) system.time(call, gcFirst = FALSE)[["elapsed"]]
+    c(
+      elapsed(gp_deriv(level ~ year, gauge, adjust = ~ harmonics(year, 1, 2))),
+      elapsed(fit_bam_twice(level ~ s(year, k = 40, bs = "cr") + season, gauge))
+    )
+  }, numeric(2))
+  data.frame(
+    method = c("gpderiv", "bam"), stations = ncol(seconds),
+    mean = rowMeans(seconds), median = apply(seconds, 1, median)
   )
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "solvers/statespace/factor.h"
+#include "support/algebra.h"
 #include "support/workers.h"
 
 namespace gpderiv::statespace {
@@ -111,7 +112,7 @@ class Filter {
       const double loading =
           noise.loading_at(series.scale_at(next), series.known_at(next));
       observe({Observation::kPoint, loading, moved, steady}, listener);
-      if (++next % kCheckEvery == 0) checkpoint();
+      if (++next % kCheckEvery == 0 || columns > kManyColumns) checkpoint();
     }
   }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "solvers/statespace/backward.h"
+#include "support/algebra.h"
 
 namespace gpderiv::statespace {
 
@@ -25,7 +26,11 @@ class Likelihood {
   explicit Likelihood(const LikelihoodTask& task)
       : task_(task),
         filter_(task.problem, kInfinity),
-        gram_(filter_.columns * (filter_.columns + 1) / 2, 0) {}
+        blocked_(filter_.columns > kManyColumns ? task.count : 0,
+                 BlockedGram()),
+        gram_(
+            blocked_.empty() ? filter_.columns * (filter_.columns + 1) / 2 : 0,
+            0) {}
 
   // Going back needs a record of each point. Only the last segment's is made on
   // the way out; the others are walked again from a saved filter.
@@ -66,8 +71,14 @@ class Likelihood {
     if (recorder_) recorder_->record(filter, seen);
     if (!summing_) return;
     determinant_.multiply(filter.factor.variance);
+    for (int lane = 0; lane < static_cast<int>(blocked_.size()); ++lane) {
+      const double root = std::sqrt(filter.factor.precision[lane]);
+      double* row = blocked_[lane].next_row(filter.columns);
+      for (Index j = 0; j < filter.columns; ++j)
+        row[j] = root * filter.innovations[j][lane];
+    }
     Lanes* entry = gram_.data();
-    for (Index j = 0; j < filter.columns; ++j) {
+    for (Index j = 0; blocked_.empty() && j < filter.columns; ++j) {
       const Lanes scaled = filter.innovations[j] * filter.factor.precision;
       for (Index i = 0; i <= j; ++i) *entry++ += scaled * filter.innovations[i];
     }
@@ -77,9 +88,13 @@ class Likelihood {
   // Sets the length of a segment, whose record then takes a few megabytes.
   static constexpr Index kTapeEntries = 32768;
 
-  void report(int lane) const {
+  void report(int lane) {
     Whitened& result = task_.results[lane];
     result.log_det = determinant_.log(lane) - filter_.diffuse.log(lane);
+    if (!blocked_.empty()) {
+      result.gram = blocked_[lane].take(filter_.columns);
+      return;
+    }
     result.gram.resize(filter_.columns, filter_.columns);
     const Lanes* entry = gram_.data();
     for (Index j = 0; j < filter_.columns; ++j) {
@@ -91,6 +106,7 @@ class Likelihood {
 
   const LikelihoodTask& task_;
   Filter<Size, false> filter_;
+  std::vector<BlockedGram> blocked_;  // For each lane, if columns are many.
   std::vector<Lanes> gram_;
   LogProduct determinant_;
   Backward<Size>* recorder_ = nullptr;
