@@ -90,7 +90,8 @@ loo_errors <- function(series) {
     misses[outlier_rows(series)] <- NA
     errors[i] <- mean(misses^2, na.rm = TRUE)
   }
-  errors
+  # Exact data can leave no row that the others predict.
+  replace(errors, is.nan(errors), NA)
 }
 
 #' Whether each of a series' candidates has smoothness that varies along x

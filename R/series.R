@@ -50,7 +50,10 @@ check_size <- function(data, fit) {
   inputs <- length(fit$inputs)
   degree <- fit$model$trend
   trend <- choose(inputs + degree, inputs)
-  coefficients <- trend + length(colnames(data$adjust))
+  breaks <- fit$model$breaks
+  parts <- if (length(breaks) > 0L) sum(is_parted_by(list(data = data), breaks))
+  coefficients <- trend + sum(parts) * max(trend, 1L) +
+    length(colnames(data$adjust))
   # The first few rows nearly always settle it, which spares a pass over x.
   first <- take_rows(data$x, seq_len(min(length(data$y), 16L)))
   distinct <- NROW(unique(first))
@@ -67,7 +70,7 @@ check_size <- function(data, fit) {
       "This model needs at least ", need[1L], " distinct values of ",
       listed(quoted(names(fit$inputs))), " and ", need[2L], " rows, but has ",
       have[1L], " and ", have[2L], ". Add data, or use a lower `trend` or ",
-      "fewer `adjust` terms."
+      "fewer `adjust` terms", if (sum(parts) > 0L) " or `breaks`", "."
     )
   }
 }

@@ -82,3 +82,11 @@ test_that("a jump is not taken for the roughness of a path", {
   expect_true(all(probe < 4.1) || all(probe > 4.1))
   expect_near(width(c(0, 10)), width(c(0.5, 10)), 0.1)
 })
+
+test_that("a break's coefficients count against the rows", {
+  short <- wave_data(7)
+  expect_refusal(
+    gp_deriv(y ~ x, short, trend = "quadratic", breaks = mean(short$x[3:4])),
+    "and 9 rows, but has 7 and 7"
+  )
+})

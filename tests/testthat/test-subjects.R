@@ -213,3 +213,11 @@ test_that("a mixed model's terms and stacked rows point to `subject`", {
   loop <- alike + 0.6 * sin(pi * x) * (1:80 > 40)
   expect_warning(gp_deriv(loop ~ x), "turns back.*`subject`.*group")
 })
+
+test_that("exact data have no leave-one-out error, and no NaN", {
+  exact <- data.frame(x = rep(1:10, 10), id = gl(10, 10))
+  exact$y <- as.numeric(exact$x > 5)
+  fit <- gp_deriv(y ~ x, exact, subject = id, method = "eb", noise = "white")
+  expect_false(any(is.nan(gp_hyper(fit)$loo)))
+  expect_near(fitted(fit), exact$y, 1e-4)
+})
