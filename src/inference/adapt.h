@@ -30,13 +30,14 @@ class Adapter {
   std::optional<Feature> narrow_feature(
       const Trial& trial, const std::vector<Proposal>& proposals) const;
   Proposal with_feature(const Trial& trial, const Feature& feature) const;
- std::unique_ptr<Trial> take_best(const Trial& trial, const std::vector<Proposal>& proposals);
- double log_posterior(const Trial& trial, double scale_log_prior) const;
+  std::unique_ptr<Trial> take_best(const Trial& trial,
+                                   const std::vector<Proposal>& proposals);
+  double log_posterior(const Trial& trial, double scale_log_prior) const;
 
   const Task& task_;
   double scale_log_prior_ = 0;
-  std::vector<Adaptation> left_; // Those that were improved on.
- // By how much each step raised the log posterior.
+  std::vector<Adaptation> left_;  // Those that were improved on.
+  // By how much each step raised the log posterior.
   std::map<double, double> step_log_odds_;
 };
 

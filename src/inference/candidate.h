@@ -121,7 +121,7 @@ class Candidate {
   Data data_;
   Space space_;
   bool bayes_;
-  
+
   double bar_ = -kInfinity;
   double warp_bar_ = -kInfinity;
 };

@@ -84,7 +84,8 @@ std::optional<Data> fold(const Context& context, const Series& rows,
   series->trend = {0, rows.trend.frame};
   const Precision precision = noise_solver()->precision(*series, noise, false);
   series->weight = precision.solved.col(0);
-  if (noise.noise.count > 0 && !share_negative_weights(series->weight)) return {};
+  if (noise.noise.count > 0 && !share_negative_weights(series->weight))
+    return {};
 
   const Index count = rows.values.rows();
   Remainder& remainder = series->remainder;

@@ -109,12 +109,13 @@ std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
   struct Run {
     Index in;
     Index out;
-    double total;     // Of the squared strengths, with the runs before it.
-    std::size_t last; // The run before it.
+    double total;      // Of the squared strengths, with the runs before it.
+    std::size_t last;  // The run before it.
   };
   std::vector<Run> runs{{-2, -2, 0, 0}};
   for (Index out = 0; out <= gaps; ++out) {
-    for (Index in = std::max<Index>(out - kLongestOutlierRun, -1); in < out; ++in) {
+    for (Index in = std::max<Index>(out - kLongestOutlierRun, -1); in < out;
+         ++in) {
       if (!(surprise(in) + surprise(out) > surprising)) continue;
       const double up = in < 0 ? -jump(out) / 2 : jump(in);
       const double down = out == gaps ? -up / 2 : jump(out);
@@ -129,7 +130,8 @@ std::vector<Index> sharp_edged_runs(const Trial& trial, double threshold) {
     }
   }
   for (std::size_t k = runs.size() - 1; k > 0; k = runs[k].last) {
-    for (Index i = runs[k].in + 1; i <= runs[k].out; ++i) rows.push_back(trial.row_of(i));
+    for (Index i = runs[k].in + 1; i <= runs[k].out; ++i)
+      rows.push_back(trial.row_of(i));
   }
   return rows;
 }

@@ -19,7 +19,7 @@ class Population {
   Population(const Model& model, Sample& sample, Index subjects, Index bins,
              const Population* guide, bool reshape);
 
- const std::shared_ptr<const Series>& nodes() const { return nodes_; }
+  const std::shared_ptr<const Series>& nodes() const { return nodes_; }
   const std::shared_ptr<Members>& members() const { return cohort_.members; }
   // For the search of the nodes.
   Context context() const;

@@ -4,8 +4,8 @@
 // posterior's own fall, and importance weights correct for what is left.
 #include "inference/quadrature.h"
 
-#include <cmath>
 #include <bitset>
+#include <cmath>
 
 #include "support/algebra.h"
 
@@ -66,15 +66,20 @@ Cubature cubature(Index k, double radius) {
   rule.add(Vector::Zero(k), 2 / (dimension + 2));
   for (int i = 0; k == 2 && i < 6; ++i) {
     const double angle = kPi * i / 3;
-    rule.add(radius * Eigen::Vector2d(std::cos(angle), i % 3 == 0 ? 0 : std::sin(angle)), 1. / 12);
+    rule.add(radius * Eigen::Vector2d(std::cos(angle),
+                                      i % 3 == 0 ? 0 : std::sin(angle)),
+             1. / 12);
   }
   if (k == 2) return rule;
   for (Index i = 0; i < 2 * k; ++i) {
-    rule.add(Vector::Unit(k, i / 2) * (i % 2 == 0 ? radius : -radius), (k == 1 ? 1.5 : 1) / square(dimension + 2));
+    rule.add(Vector::Unit(k, i / 2) * (i % 2 == 0 ? radius : -radius),
+             (k == 1 ? 1.5 : 1) / square(dimension + 2));
   }
   const std::vector<Vector> runs = corners(k);
   for (const Vector& run : runs) {
-    rule.add(run * (radius / std::sqrt(dimension)), square(dimension / (dimension + 2)) / static_cast<double>(runs.size()));
+    rule.add(
+        run * (radius / std::sqrt(dimension)),
+        square(dimension / (dimension + 2)) / static_cast<double>(runs.size()));
   }
   return rule;
 }
@@ -171,7 +176,7 @@ std::vector<Node> integrate(const Objective& objective, const Peak& peak,
                             const std::vector<Index>& axes) {
   const auto k = static_cast<Index>(axes.size());
   const double radius = std::sqrt(static_cast<double>(k) + 2);
- auto [design, weights] = cubature(k, radius);
+  auto [design, weights] = cubature(k, radius);
   const Matrix root = conditional_root(peak, axes);
   Objective::Points points;
   for (Index i = 0; i < 2 * k; ++i) {

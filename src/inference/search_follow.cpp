@@ -57,8 +57,9 @@ void Search::reduce_noise(Group& group) const {
                                          bandwidth(context_.scales, *mode)));
   }
   // Empirical Bayes has no way to carry doubt about a noise that it holds.
-  if (!is_settled(*group.doubt) || (!model.bayes && *group.doubt > square(kWellKnown)) || relevant.size() != 1 ||
-      !model.lambda.free() ||
+  if (!is_settled(*group.doubt) ||
+      (!model.bayes && *group.doubt > square(kWellKnown)) ||
+      relevant.size() != 1 || !model.lambda.free() ||
       !(folding_error(context_.scales, *relevant[0]) < model.tol)) {
     return;
   }
@@ -126,7 +127,7 @@ void Search::follow() {
   for_each_task(entries.size(), all_linear(engines_), [&](std::size_t i) {
     Candidate& candidate = *entries[i].candidate;
     if (!candidate.modes.empty()) return;
-    
+
     if (candidate.space().warp()) {
       candidate.follow(*groups_[entries[i].noise].warped.candidate);
     } else if (term(entries[i].noise).is_white()) {

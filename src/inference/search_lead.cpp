@@ -151,7 +151,8 @@ void Search::lead_all(bool rough) {
 }
 
 // Outliers, steps and features can change white noise's curve altogether, so
-// that is searched for afresh unless it was far behind. A step may have passed for any correlated noise, and a warp may have hidden it.
+// that is searched for afresh unless it was far behind. A step may have passed
+// for any correlated noise, and a warp may have hidden it.
 void Search::track(const Search& guide, double haste) {
   constexpr double kFarBehind = 50;
   const Series& rows = pyramid_->exact();

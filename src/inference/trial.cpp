@@ -56,7 +56,9 @@ Trial::Trial(const Task& task, Adaptation adaptation, Series sorted,
               : nullptr,
           guide ? &guide->search : nullptr, effort) {}
 
-std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted, const Trial* guide, Effort effort) {
+std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted,
+                                             const Trial* guide,
+                                             Effort effort) {
   const Adapts& adapts = task.model.adapts;
   if ((adapts.smoothness || adapts.variance) &&
       sorted.x(0, 0) < sorted.x(0, sorted.size() - 1)) {
@@ -80,7 +82,8 @@ std::shared_ptr<const Sample> Trial::prepare(const Task& task, Series sorted, co
                   adaptation.pseudo.y.size() > 0);
   if (task.rows.subjects > 0) {
     population.emplace(task.model, fitted, task.rows.subjects, adaptation.bins,
-                       guide ? &*guide->population : nullptr, effort == Effort::kFull);
+                       guide ? &*guide->population : nullptr,
+                       effort == Effort::kFull);
   }
   return std::make_shared<const Sample>(std::move(fitted));
 }

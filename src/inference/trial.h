@@ -89,7 +89,8 @@ class Trial {
   Search search;
 
  private:
-  std::shared_ptr<const Sample> prepare(const Task& task, Series sorted, const Trial* guide, Effort effort);
+  std::shared_ptr<const Sample> prepare(const Task& task, Series sorted,
+                                        const Trial* guide, Effort effort);
   const LeftOut& left_out_at(const Search::Best& at) const;
 
   // Of subjects' rows, without a warp and with one.

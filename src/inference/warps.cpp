@@ -146,7 +146,7 @@ Warped search_warps(const Context& context, const Variation& variation,
         : variation.features() > 0 ? on_clock(data, prior.mean, variation)
                                    : data,
         prior);
-    
+
     if (guide && !last) {
       next->track(*guide->candidate, bar);
     } else {
