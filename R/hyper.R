@@ -80,8 +80,8 @@ loo_errors <- function(series) {
   errors <- series$posterior$candidates$loo
   checks <- long_checks(series)
   if (!is.null(checks)) {
-    # Those with weight then differ by less than `tol`, and a fit of each to
-    # every row would take many times as long as the fit did.
+    # With so many rows, those with weight predict nearly alike, and a fit of
+    # each to every row would take many times as long as the fit did.
     candidates <- series$posterior$candidates
     return(replace(errors, candidates$weight > 0, checks$loo))
   }

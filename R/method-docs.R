@@ -166,10 +166,10 @@
 #'   from a pilot curve. Estimates of the error decide each step, and otherwise
 #'   the exact filter runs on every row.
 #' * **Screening.** The spectrum of the best fit's residuals sketches the
-#'   likelihood of every other noise model (Whittle 1953). The exact search
-#'   starts from the sketch's peaks, and skips a model that the sketch puts far
-#'   behind. Mixture components whose weight is far below `tol` are merged or
-#'   left out.
+#'   likelihood of every other noise model, by Whittle's approximation. The
+#'   exact search starts from the sketch's peaks, and skips a model that the
+#'   sketch puts far behind. Mixture components whose weight is far below `tol`
+#'   are merged or left out.
 #' * **Thinning.** A surface of 800 rows or more finds its starting values on
 #'   400 of them, if those resolve it.
 #' * **Fitted values** of over 20,000 rows come from a spline through the curve,
@@ -195,8 +195,5 @@
 #' @references Rue, H., Martino, S. and Chopin, N. (2009). Approximate Bayesian
 #'   inference for latent Gaussian models by using integrated nested Laplace
 #'   approximations. *Journal of the Royal Statistical Society B*, 71, 319-392.
-#'
-#'   Whittle, P. (1953). Estimation and information in stationary time series.
-#'   *Arkiv for Matematik*, 2, 423-434.
 #' @name gpderiv-method
 NULL

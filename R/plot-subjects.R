@@ -1,4 +1,4 @@
-# The subjects' own curves, behind their population's.
+# The subjects' own curves, between their population's bands and its curve.
 
 #' The posterior mean of some of a series' subjects, each over its own rows
 #' @param fit A `gp_deriv` fit.
