@@ -92,6 +92,15 @@ for_all("the solvers agree", function(model, data) {
   expect_posterior(found, moments(fits[[2]], at), searched)
 }, seeds = 61:72, filterable = TRUE)
 
+test_that("the plug-in estimate is the higher end of a flat ridge", {
+  withr::local_seed(61)
+  model <- random_model(filterable = TRUE)
+  best <- gp_hyper(fit_model(model, random_data()))[1, ]
+  # Tied rows share noise. A lower maximum, of 15.42, has a time scale of 0.18.
+  expect_gt(best$logLik, 15.45)
+  expect_lt(best$timescale, 0.02)
+})
+
 for_all("sds are the covariance's diagonal", function(model, data) {
   fit <- fit_model(model, data)
   covariance <- unname(gp_cov(fit, at, deriv = 0:2))
