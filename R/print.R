@@ -160,8 +160,8 @@ describe_data <- function(fit) {
   paste(collapse = ", ", c(
     counted(fit$n, "row"),
     if (!is.null(fit$subject)) {
-      owned <- lapply(fit$series, function(series) series$data$subjects)
-      paste(counted(sum(lengths(owned)), "subject"), "by", fit$subject$label)
+      count <- length(all_subjects(fit)$index)
+      paste(counted(count, "subject"), "by", fit$subject$label)
     },
     if (dropped > 0L) paste(dropped, "more dropped for missing values"),
     if (!is.null(fit$se)) paste("known errors from", fit$se$label),

@@ -45,8 +45,9 @@ random_draws <- function(series, query, n) {
   jumps <- series_jumps(series)
   pieces <- function(sites) segment_of(sites$x, jumps) * 32L + sites$deriv
   asked <- pieces(query)
-  for (own in split(seq_len(size), pieces(nodes))) {
-    at <- which(asked == pieces(nodes)[own[1L]])
+  given <- pieces(nodes)
+  for (own in split(seq_len(size), given)) {
+    at <- which(asked == given[own[1L]])
     for (j in seq_len(n)) {
       curve <- stats::splinefun(nodes$x[own], drawn[own, j], ties = "ordered")
       draws[at, j] <- draws[at, j] + curve(query$x[at])

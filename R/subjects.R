@@ -101,6 +101,16 @@ focus_on <- function(series, index) {
 #' @noRd
 own_subjects <- function(series) series$data[["subjects"]][series$data$subject]
 
+#' Every series' subjects
+#' @param fit A `gp_deriv` fit.
+#' @return A list: each one's `index` among the fit's subjects, and its
+#'   `series`, in order.
+#' @noRd
+all_subjects <- function(fit) {
+  owned <- lapply(fit$series, function(series) series$data$subjects)
+  list(index = unlist(owned), series = rep(seq_along(owned), lengths(owned)))
+}
+
 #' The fit with a group for each subject, if a summary asks for them
 #' @param fit A `gp_deriv` fit.
 #' @param subjects The summary's argument.
@@ -112,14 +122,14 @@ by_subject <- function(fit, subjects) {
   if (is.null(fit$subject)) {
     abort("`subjects = TRUE` needs a fit with `subject`.")
   }
-  owned <- lapply(fit$series, function(series) series$data$subjects)
-  owners <- rep(seq_along(owned), lengths(owned))
-  index <- unlist(owned)
-  columns <- c(group_column(fit, owners), subject_column(fit, index))
+  known <- all_subjects(fit)
+  columns <- c(
+    group_column(fit, known$series), subject_column(fit, known$index)
+  )
   fit$series <- Map(function(series, own) {
     if (!is.null(series$posterior)) series$posterior$focus <- own
     series
-  }, fit$series[owners], sequence(lengths(owned)))
+  }, fit$series[known$series], sequence(tabulate(known$series)))
   fit$group <- list(
     label = paste(names(columns), collapse = ":"),
     values = joined_text(columns), columns = columns
@@ -151,10 +161,9 @@ with_subjects <- function(fit, newdata, rows, observed) {
   values <- new_term_values(term, newdata, "subject")
   check_length(values, term$label, rows$n, "subject")
   index <- match(as.character(values), as.character(term$values))
-  owned <- lapply(fit$series, function(series) series$data$subjects)
-  known <- list(unlist(owned), rep(seq_along(owned), lengths(owned)))
+  known <- all_subjects(fit)
   if (is.null(rows$series)) {
-    several <- index %in% known[[1L]][duplicated(known[[1L]])]
+    several <- index %in% known$index[duplicated(known$index)]
     if (!is.null(fit$group) && any(several | is.na(index) & !is.na(values))) {
       abort(
         "`newdata` must have the column ", quoted(fit$group$label), ", since ",
@@ -164,7 +173,7 @@ with_subjects <- function(fit, newdata, rows, observed) {
     rows$series <- if (is.null(fit$group)) {
       rep(1L, rows$n)
     } else {
-      known[[2L]][match(index, known[[1L]])]
+      known$series[match(index, known$index)]
     }
   }
   rows$series[is.na(values)] <- NA

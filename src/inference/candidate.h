@@ -26,6 +26,18 @@ struct Data {
   const Sketch* sketch = nullptr;
 };
 
+// A series that is searched on all of its points.
+inline Data unreduced(const Context& context, Series series) {
+  return {std::make_shared<Pyramid>(
+              std::make_shared<const Series>(std::move(series)), context.scales,
+              false),
+          Pyramid::kExact};
+}
+
+inline Data sketched(const Data& data, const Sketch& sketch) {
+  return {data.pyramid, Pyramid::kExact, Pyramid::kExact, {}, 0, &sketch};
+}
+
 struct Mode {
   Peak peak;
   int level;

@@ -149,10 +149,7 @@ std::vector<Peak> Candidate::scan_few_rows() const {
     return {};
   }
   Candidate few(context_, engine_, term_,
-                {std::make_shared<Pyramid>(
-                     std::make_shared<const Series>(thin(all, kFewRows)),
-                     context_.scales, false),
-                 Pyramid::kExact});
+                unreduced(context_, thin(all, kFewRows)));
   few.search();
   if (few.modes.empty() || few.modes.front().df > kFewRows / 3.0) return {};
   std::vector<Peak> starts;
@@ -183,9 +180,7 @@ bool Candidate::is_explained(const Peak& start) const {
 bool Candidate::climb_sketched(const Sketch& sketch, const Candidate* white) {
   // By how much, in log units, a sketch is seldom wrong near its anchor.
   constexpr double kDoubt = 1.5;
-  Candidate rough(
-      context_, engine_, term_,
-      {data_.pyramid, Pyramid::kExact, Pyramid::kExact, {}, 0, &sketch});
+  Candidate rough(context_, engine_, term_, sketched(data_, sketch));
   rough.search(bar_, white);
   bool trusted = true;
   for (const Mode& mode : rough.modes) {

@@ -64,7 +64,8 @@ std::unique_ptr<Trial> refine_bins(const Task& task,
 
 // Of the whitened residuals, which should be independent and standard normal.
 Checks check(const Trial& trial) {
-  const Vector& whitened = trial.left_out().innovations();
+  const LeftOut& left_out = trial.left_out();
+  const Vector& whitened = left_out.innovations();
   const Index n = whitened.size();
   const double squares = whitened.squaredNorm();
   Checks checks;
@@ -75,13 +76,12 @@ Checks check(const Trial& trial) {
   double sum = 0;
   double variance = 0;
   for (Index i = 0; i < n; ++i) {
-    const double sd = trial.sample->pseudo ? trial.left_out().sd(i) : 1;
+    const double sd = trial.sample->pseudo ? left_out.sd(i) : 1;
     if (std::isnan(sd)) continue;
     checks.drift = std::max(checks.drift, std::abs(sum += whitened[i] / sd));
     variance += square(whitened[i] / sd);
   }
   checks.drift /= std::sqrt(variance);
-  const LeftOut& left_out = trial.left_out();
   checks.loo =
       Vector::NullaryExpr(
           n,

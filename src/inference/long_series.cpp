@@ -1,19 +1,10 @@
 #include "inference/long_series.h"
 
-#include <utility>
-
 #include "inference/fold.h"
 #include "inference/readings.h"
 
 namespace gpderiv {
 namespace {
-
-Data unreduced(const Context& context, Series series) {
-  return {std::make_shared<Pyramid>(
-              std::make_shared<const Series>(std::move(series)), context.scales,
-              false),
-          Pyramid::kExact};
-}
 
 // The curve, with the noise of an evaluation folded in; null if that is wrong.
 std::unique_ptr<Candidate> fit_folded(const Context& context,
@@ -63,13 +54,7 @@ std::unique_ptr<Candidate> fit_roughly(const Context& context,
                       {0, context.scales.span, first.at.hyper.noise},
                       std::nullopt, Vector(),
                       leave_out_by_pilot(sparse, first, rows).scores);
-  Candidate guess(context, bare, term,
-                  {sparse.data().pyramid,
-                   Pyramid::kExact,
-                   Pyramid::kExact,
-                   {},
-                   0,
-                   &sketch});
+  Candidate guess(context, bare, term, sketched(sparse.data(), sketch));
   guess.search();
   noise = guess.modes;
   if (noise.empty()) return nullptr;

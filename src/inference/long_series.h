@@ -11,8 +11,8 @@
 namespace gpderiv {
 
 struct FittedApart {
-  std::unique_ptr<Candidate>
-      candidate;  // Null if that would not be within tol.
+  // Null if a fit apart would not be within tol.
+  std::unique_ptr<Candidate> candidate;
   double noise_doubt = kInfinity;
 };
 

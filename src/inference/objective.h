@@ -34,8 +34,6 @@ class Objective final : public Landscape {
   Objective(const Context& context, const Sketch& sketch, const Space& space,
             bool bayes);
 
-  const Space& space() const { return space_; }
-  bool bayes() const { return bayes_; }
   std::size_t width() const override { return whitener_.width(); }
   // The degrees of freedom left to the noise.
   double dof() const { return dof_; }

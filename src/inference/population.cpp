@@ -22,9 +22,8 @@ constexpr double kFewPlaces = 48;
 constexpr Index kManySubjects = 500;
 constexpr double kSpreadTolerance = 5e-3;
 
-bool are_shared(double rows, double distinct, double subjects) {
-  return rows >= 1.5 * distinct &&
-         (distinct <= kFewPlaces || rows / subjects >= distinct / 10);
+bool are_tied(const Series& rows, double distinct) {
+  return rows.rows() >= 1.5 * distinct;
 }
 
 // The algebra is cubic in the nodes or the subjects' coefficients.
@@ -60,8 +59,10 @@ Standard standard_of_nodes(Series nodes) {
 }  // namespace
 
 bool shares_places(const Series& rows, Index subjects) {
-  return are_shared(rows.rows(), measure(rows).distinct,
-                    static_cast<double>(subjects));
+  const double distinct = measure(rows).distinct;
+  return are_tied(rows, distinct) &&
+         (distinct <= kFewPlaces ||
+          rows.rows() / static_cast<double>(subjects) >= distinct / 10);
 }
 
 Population::Population(const Model& model, Sample& sample, Index subjects,
@@ -72,8 +73,8 @@ Population::Population(const Model& model, Sample& sample, Index subjects,
                     : std::make_shared<const Deviations>(Deviations::for_design(
                           sample.series.trend.frame, sample.series.x.data(),
                           sample.series.size(), subjects))),
-      shared_(model.shares_noise),
-      bins_(shared_ || model.tol == 0 || of_rows_.scales.distinct <= kFewPlaces
+      bins_(model.shares_noise || model.tol == 0 ||
+                    of_rows_.scales.distinct <= kFewPlaces
                 ? 0
                 : bins) {
   Series& rows = sample.series;
@@ -100,7 +101,7 @@ Population::Population(const Model& model, Sample& sample, Index subjects,
 Nodes Population::free_nodes(const Series& rows) const {
   constexpr Index kRowsInBin = 12;
   constexpr Index kUsualBins = 8;
-  const bool tied = bins_ == 0 && rows.rows() >= 1.5 * of_rows_.scales.distinct;
+  const bool tied = bins_ == 0 && are_tied(rows, of_rows_.scales.distinct);
   return place_nodes(rows, Vector::Ones(rows.size()),
                      tied ? 0
                           : std::clamp<Index>(rows.size() / kRowsInBin, 1,
@@ -159,7 +160,7 @@ Series Population::pool(const Series& rows, const Cohort& cohort,
       rows, row_precisions(rows, spread.white, 0, rows.size()), bins_);
   const Elimination elimination(cohort, nodes, spread);
   require_likelihood(elimination.deviance() < kInfinity);
-  return elimination.reduced(shared_, of_rows_.model.tol);
+  return elimination.reduced(of_rows_.model.shares_noise, of_rows_.model.tol);
 }
 
 std::pair<Series, std::shared_ptr<const Members>> Population::pool(

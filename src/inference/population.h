@@ -45,7 +45,6 @@ class Population {
 
   Context of_rows_;
   Cohort cohort_;
-  bool shared_;
   Index bins_;
   Nodes free_nodes_;
   Peak peak_;
@@ -53,7 +52,7 @@ class Population {
   std::shared_ptr<const Series> nodes_;
 };
 
-// Whether the subjects of sorted rows are seen at the same x, and few enough
+// Whether the subjects of sorted rows are seen at the same x often enough
 // for noise that they share to be weighed.
 bool shares_places(const Series& rows, Index subjects);
 

@@ -9,8 +9,8 @@ namespace gpderiv {
 struct Warped {
   std::unique_ptr<Candidate> candidate;  // Null if it has no weight.
   double prior = 0;                      // Beside 1 for no warp.
-  double eligibility =
-      0;  // The part of that which the data gave before the search.
+  // The part of that which the data gave before the search.
+  double eligibility = 0;
 };
 
 bool can_warp(const Candidate& candidate);

@@ -20,8 +20,8 @@ struct LeftOut {
   // A point's miss over its sd; NaN if nothing can predict it.
   Vector scores;
   Vector sds;  // One for each point, or one for all.
-  Vector whitened =
-      {};  // Against the points before it; empty if that is `scores`.
+  // Against the points before it; empty if that is `scores`.
+  Vector whitened = {};
   Vector step_information = {};
   Step step = {};  // The most significant.
 
