@@ -81,7 +81,8 @@
 #' at four points in each bin. That series is searched like any other, so its
 #' noise is what the subjects share. The spread between subjects is estimated
 #' first, with the population's curve left free, and is averaged over unless
-#' there are more than 500.
+#' there are more than 500. `noise = "shared"` is white noise at those points.
+#' It has prior odds of 1 and, like `"ar1"` there, a window of 10 to 50.
 #'
 #' # Other likelihoods
 #'

@@ -85,7 +85,8 @@ out subject by subject, which leaves an ordinary series at the distinct x, or
 at four points in each bin. That series is searched like any other, so its
 noise is what the subjects share. The spread between subjects is estimated
 first, with the population's curve left free, and is averaged over unless
-there are more than 500.
+there are more than 500. \code{noise = "shared"} is white noise at those points.
+It has prior odds of 1 and, like \code{"ar1"} there, a window of 10 to 50.
 }
 
 \section{Other likelihoods}{
