@@ -233,22 +233,23 @@ class Averager {
     const double rows = sample_.series.rows();
     const double unit = context_.scales.unit;
     const double dof = rows - static_cast<double>(sample_.series.columns() - 1);
-    Report result{share.entry->kernel,
-                  model_.noises[share.entry->noise],
-                  at.hyper.lengthscale,
-                  {{"lambda", noise.sigma2 / (rows * at.hyper.variance)},
-                   {"sigma2", noise.sigma2 * square(unit)},
-                   {"variance", at.hyper.variance * square(unit)},
-                   {"share", noise.share > 0 ? noise.share : kMissing},
-                   {"logLik", at.log_likelihood + sample_.log_det_design / 2 -
-                                  dof * std::log(unit)},
-                   {"loo", share.loo},
-                   {"weight", share.weight},
-                   {"error", share.optimum.error},
-                   {"jitter", at.jitter * square(unit)}},
-                  candidate.parameters(),
-                  candidate.engine().solver->linear(),
-                  candidate.support(share.optimum)->size()};
+    Report result{
+        share.entry->kernel,
+        model_.noises[share.entry->noise],
+        at.hyper.lengthscale,
+        {{"lambda", noise.sigma2 / (rows * at.hyper.variance)},
+         {"sigma2", noise.sigma2 * square(unit)},
+         {"variance", at.hyper.variance * square(unit)},
+         {"share", noise.odds > 0 ? noise.odds / (1 + noise.odds) : kMissing},
+         {"logLik", at.log_likelihood + sample_.log_det_design / 2 -
+                        dof * std::log(unit)},
+         {"loo", share.loo},
+         {"weight", share.weight},
+         {"error", share.optimum.error},
+         {"jitter", at.jitter * square(unit)}},
+        candidate.parameters(),
+        candidate.engine().solver->linear(),
+        candidate.support(share.optimum)->size()};
     if (at.hyper.warp)
       result.numbers["warp"] = top_speed(*at.hyper.warp) /
                                std::exp(at.hyper.warp->log_speeds().minCoeff());

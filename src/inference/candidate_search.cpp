@@ -28,11 +28,11 @@ Objective::Points with_faint_noise(const Space& space, const NoiseTerm& term,
   Objective::Points points;
   const Setting& found = mode.at.setting;
   const Point slowest = term.guesses().back().shape;
-  for (const double share : {0.015, 0.05}) {
+  for (const double odds : {0.015, 0.053}) {
     for (const double factor : {1.0, 3.0}) {
       points.push_back(space.point({factor * found.variance,
                                     factor * found.lengthscale,
-                                    {found.noise.sigma2, share, slowest}}));
+                                    {found.noise.sigma2, odds, slowest}}));
     }
   }
   return points;

@@ -73,7 +73,7 @@ Space::Space(const Context& context, const Engine& engine,
     fixed_.noise.shape.resize(static_cast<Index>(shapes_.size()));
     for (const Parameter& each : shapes_) add_axis(each.limits, true);
     if (const std::optional<BetaPrime> prior = term.share_prior()) {
-      share_ = Parameter{"share", {1e-6, 1e10}, *prior, 1};
+      share_ = Parameter{"share", {1e-6, 1e10}, *prior};
       add_axis(share_->limits, true);
     }
   }
@@ -114,7 +114,7 @@ Setting Space::setting(const Vector& at) const {
   for (const Length& each : lengths_) result.lengthscale[each.input] = *next++;
   double* shape = result.noise.shape.data();
   for (const Parameter& each : shapes_) *shape++ = each.from_ratio(*next++);
-  if (share_) result.noise.share = share_->from_ratio(*next++);
+  if (share_) result.noise.odds = *next++;
   const Variances::Values values = variances_.values(next);
   result.variance = values.variance;
   result.noise.sigma2 = values.sigma2;
@@ -127,7 +127,7 @@ Vector Space::point(const Setting& setting) const {
   for (const Length& each : lengths_) *next++ = setting.lengthscale[each.input];
   const double* shape = setting.noise.shape.data();
   for (const Parameter& each : shapes_) *next++ = each.to_ratio(*shape++);
-  if (share_) *next++ = share_->to_ratio(setting.noise.share);
+  if (share_) *next++ = setting.noise.odds;
   for (const Variances::Open& each : variances_.open()) {
     *next++ = variances_.open_value(each.kind,
                                     {setting.variance, setting.noise.sigma2});
@@ -156,7 +156,7 @@ std::optional<Vector> Space::without_noise(Vector at) const {
 // pair.
 double Space::log_prior(const Setting& setting) const {
   const NoiseSetting& noise = setting.noise;
-  const double white = noise.sigma2 * (1 - noise.share);
+  const double white = noise.white();
   double sum = variances_.log_prior({setting.variance, noise.sigma2}, white);
   sum -= (setting.warp.squaredNorm() +
           kLogTwoPi * static_cast<double>(setting.warp.size())) /
@@ -170,15 +170,14 @@ double Space::log_prior(const Setting& setting) const {
   }
   if (share_ && noise.sigma2 > 0) {
     sum += share_->prior.log_density(term_.visibility(noise.shape) *
-                                     noise.sigma2 * noise.share /
+                                     noise.correlated() /
                                      (white + context_.scales.prior_known));
   }
   return sum;
 }
 
 double Space::jitter(const Setting& setting) const {
-  const double white = setting.noise.sigma2 * (1 - setting.noise.share) +
-                       context_.scales.least_known;
+  const double white = setting.noise.white() + context_.scales.least_known;
   return std::max(floor_ * amplitude_ * setting.variance - white, 0.0);
 }
 
@@ -200,10 +199,9 @@ Hyper Space::unwarped(const Setting& setting) const {
                term_.correlated(setting.noise.shape)};
   Noise& noise = result.noise;
   if (noise.loading != Loading::kKnownError) {
-    noise.rescale(setting.noise.sigma2 * setting.noise.share);
+    noise.rescale(setting.noise.correlated());
   }
-  noise.white =
-      setting.noise.sigma2 * (1 - setting.noise.share) + jitter(setting);
+  noise.white = setting.noise.white() + jitter(setting);
   if (!std::isnan(scales.cutoff)) {
     const double omega = cutoff_frequency(scales);
     result.variance /=

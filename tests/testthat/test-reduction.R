@@ -204,3 +204,19 @@ test_that("faint, slow noise is found from no other model's start", {
   }
   expect_gt(c(logLik(fit("ar1")) - logLik(fit("white"))), 5)
 })
+
+test_that("repeated rows, which leave no white noise, do not blur the peak", {
+  withr::local_seed(1)
+  x <- sort(runif(5000))
+  data <- data.frame(x, y = sin(6 * x) + 0.3 * ar1_noise(x, 0.6))
+  data <- data[c(seq_along(x), 500, 3000, 4500), ]
+  rates <- vapply(1 + 1:6 / 1000, function(unit) {
+    fit <- gp_deriv(
+      I(unit * y) ~ x, data,
+      kernel = kernel_matern(2.5), noise = "ar1", adapt = FALSE,
+      control = gp_control(tol = 0)
+    )
+    predict(fit, 1, deriv = 1)$std.error / unit
+  }, 0)
+  expect_lt(diff(range(rates)) / mean(rates), 1e-3)
+})

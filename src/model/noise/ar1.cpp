@@ -46,9 +46,9 @@ class Autoregressive : public NoiseTerm {
       const NoiseSetting& fitted) const override {
     constexpr double kFactor = 5;
     if (fitted.shape[0] < kFactor * scales().spacing) return {};
-    const double variance = fitted.sigma2 * fitted.share / kFactor;
-    const double sigma2 = fitted.sigma2 * (1 - fitted.share) + variance;
-    return NoiseSetting{sigma2, variance / sigma2, fitted.shape / kFactor};
+    const double odds = fitted.odds / kFactor;
+    return NoiseSetting{fitted.white() * (1 + odds), odds,
+                        fitted.shape / kFactor};
   }
 
  protected:

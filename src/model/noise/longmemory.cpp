@@ -36,7 +36,7 @@ class LongMemory final : public NoiseTerm {
   }
   std::vector<NoiseSetting> guesses() const override {
     const double white = scales().unexplained();
-    return {{1.5 * white, 0.6, shape({0.2})}, {4 * white, 0.9, shape({0.35})}};
+    return {{1.5 * white, 1.5, shape({0.2})}, {4 * white, 9, shape({0.35})}};
   }
 
  private:

@@ -49,8 +49,13 @@ struct Standing {
 
 struct NoiseSetting {
   double sigma2 = 1;  // The variance of the two parts together.
-  double share = 0;   // Of sigma2 that is correlated.
-  Point shape = {};   // The values of the model's own parameters.
+  // The correlated part over the white. A share of sigma2 would lose the digits
+  // of a faint white part.
+  double odds = 0;
+  Point shape = {};  // The values of the model's own parameters.
+
+  double white() const { return sigma2 / (1 + odds); }
+  double correlated() const { return odds * white(); }
 };
 
 class NoiseTerm {
@@ -95,7 +100,7 @@ class NoiseTerm {
   NoiseSetting guess(double lag, const Point& shape) const {
     const double white = scales_.unexplained();
     const double all = std::max(scales_.unexplained(lag), 1.3 * white);
-    return {all, 1 - 0.7 * white / all, shape};
+    return {all, all / (0.7 * white) - 1, shape};
   }
 
  private:

@@ -21,7 +21,7 @@ class Wandering final : public NoiseTerm {
   std::vector<NoiseSetting> guesses() const override {
     const double white = scales().unexplained();
     const auto with = [](double white, double slow) {
-      return NoiseSetting{white + slow, slow / (white + slow)};
+      return NoiseSetting{white + slow, slow / white};
     };
     // In the last, the walk's own steps make all of the scatter.
     return {with(white, white / 3), with(white, Scales::kTotal),
