@@ -22,8 +22,6 @@ constexpr double kFeatureWidth = 0.45;
 // A change that is expected to gain less log evidence than this is not tried.
 constexpr double kWorthTrying = 0.5;
 
-double probability(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
-
 bool is_alike(const Adaptation& a, const Adaptation& b) {
   return a.outliers == b.outliers && a.steps == b.steps &&
          a.features.size() == b.features.size() &&
@@ -272,7 +270,7 @@ std::vector<Event> Adapter::events(const Trial& trial) const {
     // It was left out on the evidence of the whole fit, so the odds favour it.
     result.push_back({false, sorted.row_of(each.row),
                       rows.x(0, each.row) + shift, each.size,
-                      probability(std::max(each.log_odds, 0.0))});
+                      logistic(std::max(each.log_odds, 0.0))});
   }
   for (std::size_t k = 0; k < steps.size(); ++k) {
     const double* x = rows.x.data();
@@ -280,7 +278,7 @@ std::vector<Event> Adapter::events(const Trial& trial) const {
         {true,
          sorted.row_of(std::lower_bound(x, x + rows.size(), steps[k]) - x),
          steps[k] + shift, step_size(trial, k).estimate,
-         probability(step_log_odds_.at(steps[k]))});
+         logistic(step_log_odds_.at(steps[k]))});
   }
   std::stable_sort(result.begin(), result.end(),
                    [](const Event& a, const Event& b) { return a.at < b.at; });

@@ -13,11 +13,9 @@ namespace gpderiv {
 namespace {
 
 // Gains in log units at which the climb to an empirical-Bayes optimum stops:
-// for the estimate itself, for one that is only reported, and for the report on
-// a candidate that has no weight.
+// for the estimate itself, and for one that is only reported.
 constexpr double kEstimateTolerance = 1e-6;
 constexpr double kReportTolerance = 0.02;
-constexpr double kIdleTolerance = 0.5;
 
 // A candidate with what it adds to the fit.
 struct Share {
@@ -57,6 +55,8 @@ class Averager {
         shares_.begin(), shares_.end(),
         [&](const Share& a, const Share& b) { return rank(a) > rank(b); });
     if (!model_.bayes) shares_.front().weight = 1;
+    describe_curve();
+    if (model_.bayes) maximise_leader();
     for (const Share& share : shares_) {
       fit_.posterior.optima.push_back(
           component(*share.entry, share.optimum, share.optimum.at));
@@ -67,7 +67,7 @@ class Averager {
       population_->average_over_spread(sample_.series, engines_,
                                        fit_.posterior);
     }
-    describe();
+    list_screened();
     return std::move(fit_);
   }
 
@@ -78,7 +78,8 @@ class Averager {
             model_.select_by_loo ? -share.loo : share.optimum.log_evidence};
   }
 
-  // Laplace's approximation is good enough to rule a mode out.
+  // Laplace's approximation is good enough to rule a mode out, and for one of
+  // less weight than tol its peak serves for all its nodes.
   void finish_candidates() {
     std::vector<Entry*> found;
     double best = -kInfinity;
@@ -88,42 +89,44 @@ class Averager {
       best = std::max(best, entry.log_weight());
     }
     require_likelihood(best > -kInfinity);
+    const double light = best + std::log(model_.tol);
     const double least = best + std::log(std::max(model_.tol, 1e-6) / 100);
     shares_.resize(found.size());
     for_each_task(found.size(), all_linear(engines_), [&](std::size_t i) {
       Entry& entry = *found[i];
-      bool counts = false;
-      for (Mode& mode : entry.candidate->modes) {
-        if (!model_.bayes || !mode.admitted ||
-            entry.log_prior + mode.log_evidence < least) {
-          continue;
+      Candidate& candidate = *entry.candidate;
+      for (Mode& mode : candidate.modes) {
+        const double log_weight = entry.log_prior + mode.log_evidence;
+        if (!model_.bayes || !mode.admitted || log_weight < least) continue;
+        if (log_weight < light) {
+          mode.nodes = {{mode.at, mode.log_evidence}};
+        } else {
+          candidate.integrate(mode, is_settled(entry.noise_doubt));
         }
-        entry.candidate->integrate(mode, is_settled(entry.noise_doubt));
-        counts = true;
       }
-      shares_[i] = {&entry, optimum(*entry.candidate, counts)};
+      const Mode& mode = *std::max_element(
+          candidate.modes.begin(), candidate.modes.end(),
+          [](const Mode& a, const Mode& b) {
+            return std::make_pair(a.admitted, a.log_evidence) <
+                   std::make_pair(b.admitted, b.log_evidence);
+          });
+      shares_[i] = {&entry, model_.bayes
+                                ? mode
+                                : candidate.maximise(mode, kEstimateTolerance)};
     });
     add_progress(0.3);
   }
 
-  // Without the priors, a climb can slide into another reading.
-  Mode optimum(const Candidate& candidate, bool counts) const {
-    const Mode& mode =
-        *std::max_element(candidate.modes.begin(), candidate.modes.end(),
-                          [](const Mode& a, const Mode& b) {
-                            return std::make_pair(a.admitted, a.log_evidence) <
-                                   std::make_pair(b.admitted, b.log_evidence);
-                          });
-    // A warp has too many parameters to do without their prior.
-    if (candidate.space().warp()) return candidate.maximise(mode, kInfinity);
-    Mode result = candidate.maximise(mode, !model_.bayes ? kEstimateTolerance
-                                           : counts      ? kReportTolerance
-                                                         : kIdleTolerance);
-    if (model_.bayes && !same_reading(result, mode)) {
-      result = candidate.maximise(mode, kInfinity);
-    }
-    result.admitted = mode.admitted;
-    return result;
+  // For the fit's likelihood and residuals. A warp has too many parameters to
+  // do without their prior, and without it a climb can slide into another
+  // reading.
+  void maximise_leader() {
+    Share& leader = shares_.front();
+    const Candidate& candidate = *leader.entry->candidate;
+    if (candidate.space().warp()) return;
+    Mode optimum = candidate.maximise(leader.optimum, kReportTolerance);
+    if (same_reading(optimum, leader.optimum))
+      leader.optimum = std::move(optimum);
   }
 
   Component component(const Entry& entry, const Mode& mode,
@@ -275,7 +278,7 @@ class Averager {
   }
 
   // f has one degree of freedom for each length of x that it resolves.
-  void describe() {
+  void describe_curve() {
     fit_.df = static_cast<double>(sample_.series.trend.size());
     double sharpest = 1;
     for (const Share& share : shares_) {
@@ -290,6 +293,9 @@ class Averager {
         extent[0] / std::pow(std::max(fit_.df, 1.0),
                              1.0 / static_cast<double>(extent.size()));
     fit_.finest = fit_.resolution / sharpest;
+  }
+
+  void list_screened() {
     for (const std::string& name : model_.noises) {
       const auto uses = [&](const Report& each) { return each.noise == name; };
       if (std::none_of(fit_.reports.begin(), fit_.reports.end(), uses)) {

@@ -164,25 +164,26 @@ Mode Candidate::maximise(const Mode& mode, double tolerance) const {
   // ends in noise with no memory there is often a second maximum.
   const bool ridged =
       !bayes_ && space_.has_correlation() && level == Pyramid::kExact;
-  if (tolerance < kInfinity && space_.size() > 0) {
+  if (space_.size() > 0) {
     peak = *climb(likelihood, peak, tolerance, {},
                   bayes_   ? Curvature::kCarried
                   : ridged ? Curvature::kEveryStep
                            : Curvature::kMeasured);
   }
   Setting brief = space_.setting(peak.at);
-  if (tolerance < kInfinity && ridged && brief.noise.shape.size() > 0) {
+  if (ridged && brief.noise.shape.size() > 0) {
     brief.noise.shape[0] *= kEpsilon;
     const Peak other =
         *climb(likelihood, {space_.clamp(space_.point(brief))}, tolerance);
     if (other.value > peak.value + tolerance) peak = other;
   }
   const std::optional<Vector> noiseless = space_.without_noise(peak.at);
-  if (noiseless && tolerance < kInfinity &&
-      likelihood.values({*noiseless})[0] > peak.value - 1e-6) {
+  if (noiseless && likelihood.values({*noiseless})[0] > peak.value - 1e-6) {
     peak.at = *noiseless;
   }
-  return describe(peak, level, false);
+  Mode result = describe(peak, level, false);
+  result.admitted = mode.admitted;
+  return result;
 }
 
 }  // namespace gpderiv

@@ -8,7 +8,8 @@
 namespace gpderiv {
 namespace {
 
-// The gain, in log units, at which a climb has found a peak.
+// The gain, in log units, at which a climb has found a peak exactly, and a
+// warp's.
 constexpr double kPeakTolerance = 2e-4;
 constexpr double kWarpTolerance = 5e-3;
 // A mode this far below another, in log units, has no weight to speak of.
@@ -77,6 +78,11 @@ void Candidate::ascend(Peak peak) {
   const Abandon abandon = [&](const Peak& here, double gain) {
     return cannot_matter(here, gain) || is_known(here.at, kSameMode / 2);
   };
+  // A climb's last step is taken unchecked, and misses the peak by about as
+  // many sds as it expected to gain in log units.
+  const double tolerance =
+      std::max({space_.warp() ? kWarpTolerance : kPeakTolerance,
+                bayes_ ? context_.model.tol : 0, haste});
   int level = data_.finest_level < Pyramid::kExact
                   ? data_.finest_level
                   : level_for({peak.at}, 0, data_.scan_level);
@@ -85,9 +91,8 @@ void Candidate::ascend(Peak peak) {
   for (int reached = -1; reached != level && space_.size() > 0;) {
     reached = level;
     const std::optional<Peak> found =
-        climb(quick(level, bayes_), peak,
-              std::max(space_.warp() ? kWarpTolerance : kPeakTolerance, haste),
-              abandon, haste > 0 ? Curvature::kCarried : Curvature::kMeasured);
+        climb(quick(level, bayes_), peak, tolerance, abandon,
+              haste > 0 ? Curvature::kCarried : Curvature::kMeasured);
 
     if (!found) return;
     peak = *found;
@@ -280,9 +285,10 @@ void Candidate::bend(const Candidate& plainer, const Mode& mode, double bar) {
     sizes.segment(space_.plain_size(), Variation::kCosines)
         .setConstant(space_.warp()->size / milder->size);
     Matrix curvature =
-        sizes.asDiagonal() * mode.peak.curvature * sizes.asDiagonal();
+        sizes.asDiagonal() * mode.peak.curvature.matrix() * sizes.asDiagonal();
     curvature.diagonal().array() += 1 - sizes.array().square();
-    return ascend({mode.peak.at.cwiseQuotient(sizes), -kInfinity, curvature});
+    return ascend(
+        {mode.peak.at.cwiseQuotient(sizes), -kInfinity, spectrum(curvature)});
   }
   Objective::Points points;
   for (const double factor : {1.0, 0.5, 2.0, 4.0}) {

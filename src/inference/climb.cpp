@@ -36,7 +36,8 @@ void correct(const Vector& step, const Vector& fall, Matrix& curvature) {
 
 // Moves from `from` to `at`. The curvature is measured along `probes` of its
 // principal axes, each in its turn, by differences of the gradient a
-// hundredth of a standard deviation out; BFGS carries over the rest.
+// hundredth of a standard deviation out; BFGS carries over the rest. Empty
+// unless the move gains.
 std::optional<Foothold> survey(const Landscape& landscape, const Foothold& from,
                                const Vector& at, Index probes) {
   // A step this short, in its gain and in log units, leaves the curvature as it
@@ -44,7 +45,7 @@ std::optional<Foothold> survey(const Landscape& landscape, const Foothold& from,
   constexpr double kSlightGain = 0.01;
   constexpr double kShortStep = 0.1;
   const Index k = at.size();
-  const Spectrum axes = spectrum(from.peak.curvature);
+  const Spectrum& axes = from.peak.curvature;
   const Vector steps =
       (0.01 / axes.values.array().abs().sqrt()).max(1e-5).min(0.01);
   const auto axis = [&](Index probe) { return (from.axis + probe) % k; };
@@ -53,38 +54,41 @@ std::optional<Foothold> survey(const Landscape& landscape, const Foothold& from,
     points.emplace_back(at + steps[axis(j)] * axes.vectors.col(axis(j)));
   }
   const std::vector<Slope> slopes = landscape.slopes(points);
-  Foothold result{
-      {at, slopes[0].value, from.peak.curvature},
-      slopes[0].gradient,
-      probes + (std::abs(slopes[0].value - from.peak.value) < kSlightGain &&
-                        (at - from.peak.at).norm() < kShortStep
-                    ? from.measured
-                    : 0),
-      axis(probes)};
-  Matrix& curvature = result.peak.curvature;
+  const Slope& here = slopes[0];
+  if (at != from.peak.at && here.value <= from.peak.value) return {};
+
+  const auto on_axes = [&](const Vector& vector) -> Vector {
+    return axes.vectors.transpose().lazyProduct(vector);
+  };
+  Matrix bend = axes.values.asDiagonal();
   if (from.gradient.size() > 0) {
-    correct(at - from.peak.at, from.gradient - result.gradient, curvature);
+    correct(on_axes(at - from.peak.at), on_axes(from.gradient - here.gradient),
+            bend);
   }
-  Matrix bend = times(axes.vectors.transpose(), times(curvature, axes.vectors));
   for (Index j = 0; j < probes; ++j) {
-    Vector fall = times(axes.vectors.transpose(),
-                        result.gradient - slopes[j + 1].gradient) /
-                  steps[axis(j)];
+    Vector fall =
+        on_axes(here.gradient - slopes[j + 1].gradient) / steps[axis(j)];
     for (Index i = 0; i < j; ++i) {
       fall[axis(i)] = (fall[axis(i)] + bend(axis(i), axis(j))) / 2;
     }
     bend.col(axis(j)) = fall;
     bend.row(axis(j)) = fall.transpose();
   }
-  curvature = outer(times(axes.vectors, bend), axes.vectors);
-  if (!curvature.allFinite() || !result.gradient.allFinite()) return {};
-  return result;
+  if (!bend.allFinite() || !here.gradient.allFinite()) return {};
+  Spectrum curvature = spectrum(bend);
+  curvature.vectors = times(axes.vectors, curvature.vectors);
+  const bool near = std::abs(here.value - from.peak.value) < kSlightGain &&
+                    (at - from.peak.at).norm() < kShortStep;
+  return Foothold{{at, here.value, std::move(curvature)},
+                  here.gradient,
+                  probes + (near ? from.measured : 0),
+                  axis(probes)};
 }
 
 // The Newton step, uphill and of bounded length along each principal axis.
 // Coordinates that press against a limit stay there.
 Vector newton_step(const Landscape& landscape, const Foothold& here) {
-  Matrix curvature = here.peak.curvature;
+  Matrix held;
   Vector gradient = here.gradient;
   const Vector nudged =
       landscape.within(here.peak.at + gradient.unaryExpr([](double slope) {
@@ -92,12 +96,13 @@ Vector newton_step(const Landscape& landscape, const Foothold& here) {
       }));
   for (Index k = 0; k < gradient.size(); ++k) {
     if (nudged[k] != here.peak.at[k]) continue;
+    if (held.size() == 0) held = here.peak.curvature.matrix();
     gradient[k] = 0;
-    curvature.row(k).setZero();
-    curvature.col(k).setZero();
-    curvature(k, k) = 1;
+    held.row(k).setZero();
+    held.col(k).setZero();
+    held(k, k) = 1;
   }
-  const Spectrum axes = spectrum(curvature);
+  const Spectrum axes = held.size() > 0 ? spectrum(held) : here.peak.curvature;
   Vector step = Vector::Zero(gradient.size());
   for (Index k = 0; k < gradient.size(); ++k) {
     const double slope = axes.vectors.col(k).dot(gradient);
@@ -143,16 +148,14 @@ std::optional<Peak> climb(const Landscape& landscape, const Peak& start,
       curvature == Curvature::kEveryStep
           ? k
           : std::min(static_cast<Index>(landscape.width()) - 1, k);
-  const bool informed = start.curvature.size() > 0;
+  const bool informed = !start.curvature.empty();
   Foothold here{start, Vector()};
-  if (!informed) here.peak.curvature = Matrix::Identity(k, k);
+  if (!informed)
+    here.peak.curvature = {Vector::Ones(k), Matrix::Identity(k, k)};
   const auto move_to = [&](const Vector& at, Index probes) {
     std::optional<Foothold> next = survey(landscape, here, at, probes);
-    if (!next || (at != here.peak.at && next->peak.value <= here.peak.value)) {
-      return false;
-    }
-    here = std::move(*next);
-    return true;
+    if (next) here = std::move(*next);
+    return next.has_value();
   };
   if (!move_to(start.at, informed ? spare : k)) return start;
   for (Index steps = 1; steps < kMostSteps; ++steps) {

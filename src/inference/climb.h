@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "solvers/solver.h"
+#include "support/algebra.h"
 
 namespace gpderiv {
 
@@ -33,7 +34,7 @@ class Landscape {
 struct Peak {
   Vector at;
   double value = -kInfinity;
-  Matrix curvature = {};  // Minus the Hessian; empty if not yet known.
+  Spectrum curvature = {};  // Minus the Hessian; empty if not yet known.
 };
 
 inline bool higher(const Peak& a, const Peak& b) { return a.value > b.value; }

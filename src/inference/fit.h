@@ -10,7 +10,7 @@
 
 namespace gpderiv {
 
-// A candidate at its empirical-Bayes optimum, in the user's units.
+// A candidate, as in Posterior::optima, in the user's units.
 struct Report {
   std::size_t kernel;
   std::string noise;

@@ -139,28 +139,24 @@ void Lineariser::match_sites(const Trial& trial, const Series& rows,
       paddings(rows, Vector::NullaryExpr(rows.size(), [&](Index point) {
                  return sites_[trial.row_of(point)].variance;
                }));
-  for_each_task(
-      (rows.size() + kPerTask - 1) / kPerTask, true, [&](std::size_t task) {
-        const Index first = static_cast<Index>(task) * kPerTask;
-        for (Index point = first;
-             point < std::min(first + kPerTask, rows.size()); ++point) {
-          const Index i = trial.row_of(point);
-          const double sd = unit * left_out.sd(point);
-          Normal cavity{sites_[i].mean - sd * left_out.scores[point],
-                        std::max(square(sd) - sites_[i].variance,
-                                 least / rows.weight_at(point))};
-          if (!(cavity.variance < kVaguest))
-            cavity = {std::isfinite(cavity.mean) ? cavity.mean : sites_[i].mean,
-                      kVaguest};
-          const Site site =
-              likelihood_->match({y_[i], trials_[i], padding[point]}, cavity);
-          if (!std::isfinite(site.pseudo.mean + site.pseudo.variance +
-                             site.relief))
-            continue;
-          sites_[i] = move_towards(sites_[i], site.pseudo, damping_);
-          task_.relief[i] = site.relief;
-        }
-      });
+  for_each_range(rows.size(), kPerTask, true, [&](Index first, Index end) {
+    for (Index point = first; point < end; ++point) {
+      const Index i = trial.row_of(point);
+      const double sd = unit * left_out.sd(point);
+      Normal cavity{sites_[i].mean - sd * left_out.scores[point],
+                    std::max(square(sd) - sites_[i].variance,
+                             least / rows.weight_at(point))};
+      if (!(cavity.variance < kVaguest))
+        cavity = {std::isfinite(cavity.mean) ? cavity.mean : sites_[i].mean,
+                  kVaguest};
+      const Site site =
+          likelihood_->match({y_[i], trials_[i], padding[point]}, cavity);
+      if (!std::isfinite(site.pseudo.mean + site.pseudo.variance + site.relief))
+        continue;
+      sites_[i] = move_towards(sites_[i], site.pseudo, damping_);
+      task_.relief[i] = site.relief;
+    }
+  });
 }
 
 // The cavity is the curve less the row's site, as if the noise were white.

@@ -5,8 +5,10 @@
 #include "inference/objective.h"
 
 #include <cmath>
+#include <utility>
 
 #include "support/algebra.h"
+#include "support/workers.h"
 
 namespace gpderiv {
 namespace {
@@ -62,7 +64,11 @@ Objective::Objective(const Context& context, const Whitener& whitener,
       dof_(dof) {
   const double half = dof_ / 2;
   if (bayes && space.scale_free()) {
-    scale_volume_ = std::lgamma(half) - half * std::log(half) + half;
+    log_volume_ = std::lgamma(half) - half * std::log(half) + half;
+  }
+  for (Index k = 0; bayes && k < space.plain_size(); ++k) {
+    const Space::Axis& axis = space.axes()[k];
+    log_volume_ += std::log(-std::expm1(axis.lower - axis.upper));
   }
 }
 
@@ -78,11 +84,10 @@ Vector Objective::squeeze(const Vector& at) const {
 // With the log of the slope of squeeze().
 double Objective::log_prior(const Vector& at, const Setting& setting) const {
   if (!bayes_) return 0;
-  double sum = scale_volume_ + space_.log_prior(setting);
+  double sum = log_volume_ + space_.log_prior(setting);
   for (Index k = 0; k < space_.plain_size(); ++k) {
     const Space::Axis& axis = space_.axes()[k];
-    sum += std::log(-std::expm1(axis.lower - axis.upper)) -
-           softplus(axis.lower - at[k]) - softplus(at[k] - axis.upper);
+    sum -= softplus(axis.lower - at[k]) + softplus(at[k] - axis.upper);
   }
   return sum;
 }
@@ -171,15 +176,31 @@ void Objective::rescale(Evaluation& evaluation) const {
   evaluation.root *= std::sqrt(scale);
 }
 
+// Calls work(first, evaluations) for each set of points that is solved
+// together.
+void Objective::for_each_set(const Points& points, const SetWork& work) const {
+  constexpr Index kWorthThreads = 25;
+  for_each_range(static_cast<Index>(points.size()), static_cast<Index>(width()),
+                 whitener_.linear() && series_.size() > kWorthThreads,
+                 [&](Index first, Index end) {
+                   std::vector<Evaluation> set;
+                   set.reserve(end - first);
+                   for (Index i = first; i < end; ++i)
+                     set.push_back(prepare(points[i]));
+                   work(first, set);
+                 });
+}
+
 std::vector<Evaluation> Objective::run(const Points& points,
                                        bool coefficients) const {
-  std::vector<Evaluation> evaluations;
-  evaluations.reserve(points.size());
-  for (const Vector& at : points) evaluations.push_back(prepare(at));
-  solve(evaluations, coefficients);
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    score(points[i], evaluations[i]);
-  }
+  std::vector<Evaluation> evaluations(points.size());
+  for_each_set(points, [&](std::size_t at, std::vector<Evaluation>& set) {
+    solve(set, coefficients);
+    for (Evaluation& each : set) {
+      score(points[at], each);
+      evaluations[at++] = std::move(each);
+    }
+  });
   return evaluations;
 }
 
@@ -218,7 +239,7 @@ Matrix Objective::contrasts(const Evaluation& evaluation) const {
 // hyperparameters and prior costs next to nothing, so it is differenced, and no
 // term needs derivatives of its own.
 Vector Objective::chain(const Vector& at, const Evaluation& evaluation,
-                        Gradient gradient) const {
+                        Gradient& gradient) const {
   constexpr double kStep = 1e-5;
   const Remainder& remainder = series_.remainder;
   if (remainder.rows > 0 && !series_.folded && !series_.pooling) {
@@ -230,13 +251,13 @@ Vector Objective::chain(const Vector& at, const Evaluation& evaluation,
     gradient.white += (remainder.rows - lost / white) / white;
   }
   Vector result(at.size());
-  Vector moved = at;
+  Vector moved = squeeze(at);
   const auto visit = [&](Index k, double step, double& rest) {
-    moved[k] = at[k] + step;
-    const Setting setting = space_.setting(squeeze(moved));
-    rest = log_prior(moved, setting) - scale_volume_ -
+    const double own = std::exchange(moved[k], moved[k] + step);
+    const Setting setting = space_.setting(moved);
+    rest = (bayes_ ? space_.log_prior(setting) : 0) -
            misfit_slope(evaluation) * rounding(setting) / 2;
-    moved[k] = at[k];
+    moved[k] = own;
     return as_solved(space_.unwarped(setting), series_);
   };
   if (const std::optional<WarpPrior>& prior = space_.warp()) {
@@ -252,30 +273,34 @@ Vector Objective::chain(const Vector& at, const Evaluation& evaluation,
     const double deviance =
         change(gradient, visit(k, kStep, above), visit(k, -kStep, below));
     result[k] = (above - below - deviance / 2) / (2 * kStep);
+    if (!bayes_) continue;
+    const double raised = logistic(space_.axes()[k].lower - at[k]);
+    const double lowered = logistic(at[k] - space_.axes()[k].upper);
+    result[k] = result[k] * (1 - raised - lowered) + raised - lowered;
   }
   return result;
 }
 
 std::vector<Slope> Objective::slopes(const Points& points, bool by_row) const {
-  std::vector<Evaluation> evaluations;
-  for (const Vector& at : points) evaluations.push_back(prepare(at));
-  std::vector<Gradient> gradients = whitener_.gradient(
-      series_, batch_of(evaluations),
-      [&](std::size_t i, Whitened& whitened) {
-        regress(whitened, true, evaluations[i]);
-        score(points[i], evaluations[i]);
-        return contrasts(evaluations[i]);
-      },
-      by_row || space_.warp());
-  std::vector<Slope> result;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const double value = evaluations[i].value;
-    result.push_back({value,
-                      value > -kInfinity
-                          ? chain(points[i], evaluations[i], gradients[i])
-                          : Vector::Constant(points[i].size(), kMissing),
-                      std::move(gradients[i])});
-  }
+  std::vector<Slope> result(points.size());
+  for_each_set(points, [&](std::size_t first, std::vector<Evaluation>& set) {
+    std::vector<Gradient> gradients = whitener_.gradient(
+        series_, batch_of(set),
+        [&](std::size_t i, Whitened& whitened) {
+          regress(whitened, true, set[i]);
+          score(points[first + i], set[i]);
+          return contrasts(set[i]);
+        },
+        by_row || space_.warp());
+    for (std::size_t i = 0; i < set.size(); ++i) {
+      const Vector& at = points[first + i];
+      result[first + i] = {set[i].value,
+                           set[i].value > -kInfinity
+                               ? chain(at, set[i], gradients[i])
+                               : Vector::Constant(at.size(), kMissing),
+                           std::move(gradients[i])};
+    }
+  });
   return result;
 }
 

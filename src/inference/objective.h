@@ -56,7 +56,10 @@ class Objective final : public Landscape {
   Objective(const Context& context, const Whitener& whitener,
             const Space& space, const Series& series, bool bayes, double dof);
 
+  using SetWork = std::function<void(std::size_t, std::vector<Evaluation>&)>;
+
   Evaluation prepare(const Vector& at) const;
+  void for_each_set(const Points& points, const SetWork& work) const;
   Batch batch_of(const std::vector<Evaluation>& evaluations) const;
   void solve(std::vector<Evaluation>& evaluations, bool coefficients) const;
   std::vector<Evaluation> run(const Points& points, bool coefficients) const;
@@ -68,7 +71,7 @@ class Objective final : public Landscape {
   double misfit_slope(const Evaluation& evaluation) const;
   Matrix contrasts(const Evaluation& evaluation) const;
   Vector chain(const Vector& at, const Evaluation& evaluation,
-               Gradient gradient) const;
+               Gradient& gradient) const;
   void rescale(Evaluation& evaluation) const;
 
   const Context& context_;
@@ -77,8 +80,9 @@ class Objective final : public Landscape {
   const Series& series_;
   bool bayes_;
   double dof_;
-  // What integrating over a free scale adds to maximising over it.
-  double scale_volume_ = 0;
+  // What integrating over a free scale adds to maximising over it, with the
+  // constant part of the log of squeeze()'s slope.
+  double log_volume_ = 0;
 };
 
 }  // namespace gpderiv

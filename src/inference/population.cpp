@@ -148,7 +148,7 @@ Peak Population::find_spread(const Series& rows,
   const Nodes nodes = free_nodes(some);
   Peak start = *climb(SpreadPosterior(of_rows_, few, nodes),
                       {posterior.start()}, kSpreadTolerance);
-  start.curvature *= static_cast<double>(stride);
+  start.curvature.values *= static_cast<double>(stride);
   return *climb(posterior, start,
                 kSpreadTolerance * static_cast<double>(stride), {},
                 Curvature::kCarried);

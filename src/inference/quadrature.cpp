@@ -15,17 +15,27 @@ namespace {
 // No prior is flatter than this, so less curvature is an artefact.
 constexpr double kLeastCurvature = 0.02;
 
+// A peak's precisions along its principal axes.
+Spectrum precisions(const Peak& peak) {
+  const Index k = peak.at.size();
+  if (peak.curvature.empty())
+    return {Vector::Constant(k, 100), Matrix::Identity(k, k)};
+  return {
+      peak.curvature.values.cwiseAbs().cwiseMax(kLeastCurvature).cwiseMin(1e10),
+      peak.curvature.vectors};
+}
+
 // covariance_root() for some axes, with the others held at the peak.
 Matrix conditional_root(const Peak& peak, const std::vector<Index>& axes) {
   const auto k = static_cast<Index>(axes.size());
-  if (k == 0 || k == peak.at.size() || peak.curvature.size() == 0)
+  if (k == 0 || k == peak.at.size() || peak.curvature.empty())
     return covariance_root(peak).leftCols(k);
   Matrix chosen = Matrix::Zero(peak.at.size(), k);
   for (Index j = 0; j < k; ++j) chosen(axes[j], j) = 1;
   const Matrix curvature =
-      times(chosen.transpose(), times(peak.curvature, chosen));
-  return times(chosen,
-               covariance_root({Vector::Zero(k), peak.value, curvature}));
+      times(chosen.transpose(), times(peak.curvature.matrix(), chosen));
+  return times(chosen, covariance_root(
+                           {Vector::Zero(k), peak.value, spectrum(curvature)}));
 }
 
 // Corners of the cube, by runs of a two-level design of resolution IV.
@@ -89,14 +99,9 @@ Cubature cubature(Index k, double radius) {
 // Being triangular, its first column follows the ridge along which the
 // length-scale varies.
 Matrix covariance_root(const Peak& peak) {
-  const Index k = peak.at.size();
-  if (peak.curvature.size() == 0) return Matrix::Identity(k, k) / 10;
-  const Spectrum axes = spectrum(peak.curvature);
-  const Vector variances = axes.values.cwiseAbs()
-                               .cwiseMax(kLeastCurvature)
-                               .cwiseMin(1e10)
-                               .cwiseInverse();
-  Matrix root = outer(axes.vectors * variances.asDiagonal(), axes.vectors);
+  Spectrum variances = precisions(peak);
+  variances.values = variances.values.cwiseInverse();
+  Matrix root = variances.matrix();
   factorise(root);
   return root;
 }
@@ -125,13 +130,16 @@ double log_add(double log_a, double log_b) {
 }
 
 double laplace(const Peak& peak) {
-  return peak.value + static_cast<double>(peak.at.size()) * kLogTwoPi / 2 +
-         covariance_root(peak).diagonal().array().log().sum();
+  return peak.value +
+         (kLogTwoPi - precisions(peak).values.array().log()).sum() / 2;
 }
 
 double distance(const Peak& peak, const Vector& at) {
-  return times(inverse_root(covariance_root(peak)).transpose(), at - peak.at)
-      .norm();
+  const Spectrum axes = precisions(peak);
+  return std::sqrt(times(axes.vectors.transpose(), at - peak.at)
+                       .cwiseAbs2()
+                       .col(0)
+                       .dot(axes.values));
 }
 
 // Opposite pairs along rows of a cosine transform, which mix all the axes

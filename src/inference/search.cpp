@@ -9,6 +9,13 @@
 #include "support/workers.h"
 
 namespace gpderiv {
+namespace {
+
+// The gain at which a climb is near enough to its peak to weigh a proposal.
+constexpr double kGlancingHaste = 0.05;
+
+}  // namespace
+
 Search::Search(const Context& context, const std::vector<Engine>& engines,
                const std::shared_ptr<const Series>& series,
                const Variation* variation, const Search* guide, Effort effort)
@@ -25,8 +32,9 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
   reading_matters_ = groups_.size() > 1 || !term(0).is_white();
   const bool tracking =
       effort == Effort::kGlancing || effort == Effort::kTracking;
+  const double haste = effort == Effort::kGlancing ? kGlancingHaste : 0;
   lead_apart();
-  if (tracking) track(*guide, effort == Effort::kGlancing ? 0.05 : 0);
+  if (tracking) track(*guide, haste);
   weigh();
   if (!tracking || best_ == nullptr) lead_all(effort == Effort::kRough);
   weigh();
@@ -35,7 +43,7 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
   }
   weigh();
   if (variation && !stand_in_ && !is_saturated())
-    try_warps(*variation, guide, tracking);
+    try_warps(*variation, guide, tracking, haste);
   choose_reading();
   require_likelihood(best_ != nullptr);
 }
@@ -73,6 +81,7 @@ double Search::log_evidence() const {
       best_mode_->df > kNearlyStraight)
     return log_evidence_;
   Candidate straight(context_, *bare, *group->term, best_->data());
+  straight.haste = kGlancingHaste;
   straight.follow(*best_);
   const double odds =
       group->prior * kBareTrendOdds / static_cast<double>(engines_.size() - 1);
@@ -135,7 +144,7 @@ void Search::weigh() {
 // A sharp feature may have passed for correlated noise, so a warp is tried with
 // white noise as well as with the best.
 void Search::try_warps(const Variation& variation, const Search* guide,
-                       bool tracking) {
+                       bool tracking, double haste) {
   // A guide's warps are of no use once there is a feature more.
   if (guide && guide->features_ != features_) guide = nullptr;
   std::vector<Group*> chosen;
@@ -159,7 +168,7 @@ void Search::try_warps(const Variation& variation, const Search* guide,
     }
     warped = search_warps(context_, variation, plain,
                           &plain == best_ ? *best_mode_ : plain.modes.front(),
-                          bar, before);
+                          bar, before, haste);
     // A warp that is too quick for the fold needs the rows.
     if (warped.candidate && plain.data().folded &&
         folding_error(context_.scales, warped.candidate->modes.front()) >
@@ -169,7 +178,7 @@ void Search::try_warps(const Variation& variation, const Search* guide,
       rows.track(chosen[i]->on_rows());
       if (!rows.modes.empty())
         warped = search_warps(context_, variation, rows, rows.modes.front(),
-                              bar, &warped);
+                              bar, &warped, haste);
     }
     if (warped.candidate) admit(*warped.candidate);
   });

@@ -102,8 +102,8 @@ class Search {
   void lead_all(bool rough);
   Sketch sketch_about(const Best& at) const;
   void look_for_cycle();
-  void try_warps(const Variation& variation, const Search* guide,
-                 bool tracking);
+  void try_warps(const Variation& variation, const Search* guide, bool tracking,
+                 double haste);
   void weigh();
   void admit(Candidate& candidate) const;
   void choose_reading();

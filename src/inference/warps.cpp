@@ -30,7 +30,7 @@ double score(const Variation& variation, const Candidate& plain,
              const Mode& mode) {
   const Slope slope =
       plain.quick(mode.level, true).slopes({mode.peak.at}, true).front();
-  if (mode.peak.curvature.size() == 0 || slope.value == -kInfinity)
+  if (mode.peak.curvature.empty() || slope.value == -kInfinity)
     return -kInfinity;
   const Warp none(variation.splines(),
                   Vector::Zero(variation.splines()->size()));
@@ -38,12 +38,12 @@ double score(const Variation& variation, const Candidate& plain,
       variation.cosines().transpose().lazyProduct(none.pull_back(
           plain.support(mode)->x.data(), slope.of_deviance.places)) *
       (kWarpSizes[0] / 2);
+  const double of_length = std::abs(mode.peak.curvature.matrix()(0, 0));
   double sum = 0;
   for (Index j = 0; j < gradient.size(); ++j) {
     const auto k = static_cast<double>(j + 1);
-    const double information = std::abs(mode.peak.curvature(0, 0)) *
-                               square(kWarpSizes[0] / k) /
-                               (1 + square(k / (mode.df + 1)));
+    const double information =
+        of_length * square(kWarpSizes[0] / k) / (1 + square(k / (mode.df + 1)));
     sum +=
         (square(gradient[j]) / (1 + information) - std::log1p(information)) / 2;
   }
@@ -121,7 +121,7 @@ bool can_warp(const Candidate& candidate) {
 // Ever stronger warps, each from the last, for as long as they gain.
 Warped search_warps(const Context& context, const Variation& variation,
                     const Candidate& plain, const Mode& start, double bar,
-                    const Warped* guide) {
+                    const Warped* guide, double haste) {
   Warped result{
       nullptr, 0,
       guide ? guide->eligibility : eligibility(variation, plain, start, bar)};
@@ -147,6 +147,7 @@ Warped search_warps(const Context& context, const Variation& variation,
                                    : data,
         prior);
 
+    next->haste = haste;
     if (guide && !last) {
       next->track(*guide->candidate, bar);
     } else {

@@ -16,10 +16,11 @@ struct Warped {
 bool can_warp(const Candidate& candidate);
 
 // From a mode of the plain candidate. `bar` is the log evidence to beat. A
-// `guide`, if not null, is the same warp of like data.
+// `guide`, if not null, is the same warp of like data. `haste` is as a
+// candidate has it.
 Warped search_warps(const Context& context, const Variation& variation,
                     const Candidate& plain, const Mode& start, double bar,
-                    const Warped* guide);
+                    const Warped* guide, double haste);
 
 }  // namespace gpderiv
 

@@ -23,7 +23,9 @@ Splines::Splines(Vector knots) : knots_(std::move(knots)) {
 }
 
 Index Splines::cell_of(double x, Index guess) const {
-  if (x >= knots_[guess] && x < knots_[guess + 1]) return guess;
+  for (const Index cell : {guess, std::min(guess + 1, cells() - 1)}) {
+    if (x >= knots_[cell] && x < knots_[cell + 1]) return cell;
+  }
   const double* inner = knots_.data() + 1;
   return std::upper_bound(inner, inner + cells() - 1, x) - inner;
 }
@@ -46,7 +48,9 @@ Warp::Warp(std::shared_ptr<const Splines> splines, Vector log_speeds)
     pieces_(0, cell) = start;
     pieces_.col(cell).tail<Splines::kTerms>() = integral.cwiseProduct(
         splines_->piece(cell) * speeds.segment<Splines::kTerms>(cell));
-    start = at(splines_->knots()[cell + 1], cell);
+    const double t = splines_->width(cell);
+    const double* c = &pieces_(0, cell);
+    start += t * (c[1] + t * (c[2] + t * (c[3] + t * c[4])));
   }
 }
 

@@ -24,7 +24,7 @@ class Splines {
   Index cells() const { return knots_.size() - 1; }
   Index size() const { return cells() + kTerms - 1; }
   double width(Index cell) const { return knots_[cell + 1] - knots_[cell]; }
-  // The nearest cell, found quickly if it is `guess`.
+  // The nearest cell, found quickly if it is `guess` or the next.
   Index cell_of(double x, Index guess = 0) const;
   // Powers by the splines that start at index `cell`.
   const Eigen::Matrix4d& piece(Index cell) const { return pieces_[cell]; }

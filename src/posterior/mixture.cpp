@@ -131,15 +131,13 @@ Marginal Mixture::summarise_one(const Slice& slice) const {
 }
 
 std::vector<Marginal> Mixture::summarise(const Moments& moments) const {
-  constexpr Index kPerTask = 100;
+  constexpr Index kPerTask = 25;
   const Index count = moments.means.cols();
   std::vector<Marginal> marginals(count);
-  for_each_task(
-      (count + kPerTask - 1) / kPerTask, laws_.size() > 1,
-      [&](std::size_t task) {
+  for_each_range(
+      count, kPerTask, laws_.size() > 1, [&](Index first, Index end) {
         Slice slice{nullptr, nullptr, std::vector<double>(laws_.size())};
-        const Index first = static_cast<Index>(task) * kPerTask;
-        for (Index i = first; i < std::min(first + kPerTask, count); ++i) {
+        for (Index i = first; i < end; ++i) {
           slice.means = &moments.means(0, i);
           slice.variances = &moments.variances(0, i);
           for (std::size_t k = 0; k < laws_.size(); ++k) {

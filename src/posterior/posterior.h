@@ -34,7 +34,8 @@ struct Posterior {
   // The data, reduced as far as some component allows.
   std::vector<std::shared_ptr<const Series>> supports;
   std::vector<Component> components;
-  // Each candidate at its empirical-Bayes optimum, best first.
+  // Each candidate, best first, at its empirical-Bayes optimum. In a Bayesian
+  // fit, all but the first are at their posterior modes.
   std::vector<Component> optima;
   // The fitted rows, if they are subjects'. A saved fit gives a query only
   // those that it needs.

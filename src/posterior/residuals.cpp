@@ -173,21 +173,18 @@ Smoothed expected_rows(const Solver& solver, const Series& support,
   };
   const std::vector<Index> order = order_by_subject(rows);
   Smoothed result{Vector(rows.size()), Vector(rows.size())};
-  for_each_task((rows.size() + kRowsAtOnce - 1) / kRowsAtOnce, solver.linear(),
-                [&](std::size_t task) {
-                  const auto first =
-                      order.begin() + static_cast<Index>(task) * kRowsAtOnce;
-                  const std::vector<Index> chosen(
-                      first,
-                      first + std::min(kRowsAtOnce, order.end() - first));
-                  const Query query = query_of(rows.subset(chosen));
-                  const Smoothed part =
-                      shares ? with_shared_noise(query) : of_curve(query);
-                  for (Index k = 0; k < query.size(); ++k) {
-                    result.means(chosen[k]) = part.means(k);
-                    result.variance[chosen[k]] = part.variance[k];
-                  }
-                });
+  for_each_range(rows.size(), kRowsAtOnce, solver.linear(),
+                 [&](Index first, Index end) {
+                   const std::vector<Index> chosen(order.begin() + first,
+                                                   order.begin() + end);
+                   const Query query = query_of(rows.subset(chosen));
+                   const Smoothed part =
+                       shares ? with_shared_noise(query) : of_curve(query);
+                   for (Index k = 0; k < query.size(); ++k) {
+                     result.means(chosen[k]) = part.means(k);
+                     result.variance[chosen[k]] = part.variance[k];
+                   }
+                 });
   return result;
 }
 

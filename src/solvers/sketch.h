@@ -38,6 +38,7 @@ class Sketch final : public Whitener {
                                  const Contrasts& contrasts,
                                  bool by_row) const override;
   std::size_t width() const override { return 4; }
+  bool linear() const override { return true; }
 
  private:
   using Array = Eigen::ArrayXd;

@@ -21,7 +21,8 @@ inline Hyper as_solved(Hyper hyper, const Series& series) {
   return hyper;
 }
 
-// Hyperparameter values that are solved together. Their noise has one shape.
+// Up to four hyperparameter values that are solved together. Their noise has
+// one shape.
 using Batch = std::vector<Hyper>;
 
 // For the columns Z of a series: Z' V^-1 Z and log|V|, which is infinite if V
@@ -112,6 +113,8 @@ class Whitener {
                                          bool by_row) const = 0;
   // How many hyperparameter values cost as much as one.
   virtual std::size_t width() const = 0;
+  // Linear in time, and safe on any thread.
+  virtual bool linear() const = 0;
 };
 
 class Solver : public Whitener {
@@ -125,8 +128,6 @@ class Solver : public Whitener {
 
   // The least white noise, over the prior variance of f, that can be solved.
   virtual double noise_floor(Index points) const = 0;
-  // Linear in time, and safe on any thread.
-  virtual bool linear() const = 0;
 };
 
 // `exact` turns off steady-state gains and banding.

@@ -40,6 +40,11 @@ Matrix inverse_root(const Matrix& lower);
 struct Spectrum {
   Vector values;
   Matrix vectors;
+
+  bool empty() const { return values.size() == 0; }
+  Matrix matrix() const {
+    return outer(vectors * values.asDiagonal(), vectors);
+  }
 };
 Spectrum spectrum(const Matrix& symmetric);
 

@@ -3,6 +3,7 @@
 #define GPDERIV_SUPPORT_MATRIX_H_
 
 #include <Eigen/Core>
+#include <cmath>
 #include <limits>
 
 namespace gpderiv {
@@ -36,6 +37,10 @@ inline constexpr double kGolden = 0.6180339887498949;
 inline constexpr double kLogTwoPi = 1.8378770664093454836;
 
 constexpr double square(double value) { return value * value; }
+
+inline double logistic(double log_odds) {
+  return 1 / (1 + std::exp(-log_odds));
+}
 
 constexpr double factorial(int n) {
   double product = 1;

@@ -61,7 +61,7 @@ class Backward {
                              const Observation& seen) {
     Record& record = records_[recorded_];
     record.seen = seen;
-    record.motion = filter.step;
+    record.motion = filter.step();
     record.clock = filter.clock;
     record.precision = filter.factor.precision;
     FOR_STATES(int i = 0; i < size_.states; ++i) {

@@ -70,11 +70,11 @@ class Filter {
       : size(problem.process),
         columns(problem.series.columns()),
         factor(),
-        step(),
         means(columns * kStates, 0),
         past_means(Remembers ? means.size() : 0, 0),
         innovations(columns, 0),
-        problem_(&problem) {
+        problem_(&problem),
+        steps_() {
     const Series& series = problem.series;
     if (series.size() > 0) {
       first = std::min(first, series.x(0, 0));
@@ -116,11 +116,16 @@ class Filter {
     }
   }
 
+  // The last one taken.
+  GPDERIV_INLINE const Transition<Size>& step() const {
+    return steps_[latest_];
+  }
+
   Size size;
   Index columns;
   Index next = 0;  // The first point not yet observed.
   Factor<Size, Remembers> factor;
-  Transition<Size> step;
+
   Lanes clock = 0;           // The present place, as the curve has it.
   std::vector<Lanes> means;  // kStates for each column.
   std::vector<Lanes> past_means;
@@ -155,6 +160,7 @@ class Filter {
 
   // The noise's parts are independent, so their Q over an endless step is P.
   void start_noise(const Process& process) {
+    Transition<Size>& step = steps_[latest_];
     step.set_noise(size, process, kInfinity);
     for (int j = size.order; j < size.states; ++j) {
       const int first = size.first(size.part_of(j));
@@ -176,8 +182,12 @@ class Filter {
         series.trend.segment(place) != series.trend.segment(position_);
     position_ = place;
     // Steps that differ only by the rounding of x are the same step.
-    const bool same =
-        std::abs(dx - dx_) <= std::min(slack_, 1e-6 * dx_) && !restarts;
+    const auto is_step = [&](int slot) GPDERIV_LAMBDA {
+      return std::abs(dx - lengths_[slot]) <=
+                 std::min(slack_, 1e-6 * lengths_[slot]) &&
+             !restarts;
+    };
+    const bool same = is_step(latest_);
     const bool repeats = !Remembers && same && to_point && next > 0 &&
                          !problem_->exact && !process.warped() &&
                          series.weight_at(next) == series.weight_at(next - 1) &&
@@ -190,14 +200,17 @@ class Filter {
     const Lanes before = clock;
     clock = process.warped() ? process.clock(place, cell_) : Lanes(place);
     if (!(dx > 0)) return false;
-    if (!same || process.warped()) {
+    if (!same) latest_ ^= 1;
+    const bool known = is_step(latest_);
+    Transition<Size>& step = steps_[latest_];
+    if (!known || process.warped()) {
       const Lanes tick = process.warped() ? clock - before : Lanes(dx);
       step.set_curve(size, process,
                      restarts ? Lanes(kInfinity) : if_less(tick, 0, 0, tick));
     }
-    if (!same) {
+    if (!known) {
       step.set_noise(size, process, dx);
-      dx_ = restarts ? -1 : dx;
+      lengths_[latest_] = restarts ? -1 : dx;
     }
     for (Index c = 0; c < columns; ++c) step.apply(size, &means[c * kStates]);
     if (gains_.settled()) return true;
@@ -257,9 +270,14 @@ class Filter {
   }
 
   const Problem* problem_;
+  // The last two, since rounded dates and months take turns between two
+  // lengths.
+  Transition<Size> steps_[2];
+  double lengths_[2] = {-1, -1};
+  int latest_ = 0;
   Settling gains_;
   double position_ = 0;
-  double dx_ = -1;
+
   double slack_ = 0;
   Index cell_ = 0;
   int pinned_ = 0;

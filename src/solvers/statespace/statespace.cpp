@@ -54,9 +54,8 @@ class StateSpace final : public Solver {
   std::vector<Whitened> whiten(const Series& series,
                                const Batch& batch) const override {
     std::vector<Whitened> results(batch.size());
-    in_lanes(series, batch, [&](const Problem& problem, Index at, int count) {
-      run_any<Likelihood>(LikelihoodTask{problem, &results[at], count});
-    });
+    run_any<Likelihood>(
+        LikelihoodTask{pose(series, batch), results.data(), lanes_of(batch)});
     return results;
   }
 
@@ -69,11 +68,10 @@ class StateSpace final : public Solver {
       each.places.resize(by_row ? series.size() : 0);
       each.row_variances.resize(each.places.size());
     }
-    in_lanes(series, batch, [&](const Problem& problem, Index at, int count) {
-      run_any<Likelihood>(LikelihoodTask{
-          problem, &whitened[at], count, Wanted{&results[at], count},
-          [&](int lane) { return contrasts(at + lane, whitened[at + lane]); }});
-    });
+    run_any<Likelihood>(LikelihoodTask{
+        pose(series, batch), whitened.data(), lanes_of(batch),
+        Wanted{results.data(), lanes_of(batch)},
+        [&](int lane) { return contrasts(lane, whitened[lane]); }});
     return results;
   }
 
@@ -83,11 +81,9 @@ class StateSpace final : public Solver {
     const Stops stops(sites);
     std::vector<Smoothed> results = room(series, batch, sites);
     if (markov_.order == 0) return results;
-    in_lanes(series, batch, [&](const Problem& problem, Index at, int count) {
-      Links links;
-      run_any<Smoother>(
-          SmootherTask{problem, stops, kSegment, links, &results[at], count});
-    });
+    Links links;
+    run_any<Smoother>(SmootherTask{pose(series, batch), stops, kSegment, links,
+                                   results.data(), lanes_of(batch)});
     return results;
   }
 
@@ -103,16 +99,15 @@ class StateSpace final : public Solver {
       }
       return results;
     }
-    in_lanes(series, batch, [&](const Problem& problem, Index at, int count) {
-      require_room(problem, stops->size());
-      const auto links = std::make_shared<Links>();
-      run_any<Smoother>(SmootherTask{problem, *stops, stops->size(), *links,
-                                     &moments[at], count});
-      for (int lane = 0; lane < count; ++lane) {
-        results[at + lane] = make_chain(stops, links, problem.process, lane,
-                                        std::move(moments[at + lane].means));
-      }
-    });
+    const Problem problem = pose(series, batch);
+    require_room(problem, stops->size());
+    const auto links = std::make_shared<Links>();
+    run_any<Smoother>(SmootherTask{problem, *stops, stops->size(), *links,
+                                   moments.data(), lanes_of(batch)});
+    for (int lane = 0; lane < lanes_of(batch); ++lane) {
+      results[lane] = make_chain(stops, links, problem.process, lane,
+                                 std::move(moments[lane].means));
+    }
     return results;
   }
 
@@ -135,18 +130,12 @@ class StateSpace final : public Solver {
   bool linear() const override { return true; }
 
  private:
-  // Calls work(problem, first, count) on each set of lanes.
-  template <class Work>
-  void in_lanes(const Series& series, const Batch& batch,
-                const Work& work) const {
-    constexpr Index kWorthThreads = 2000;
-    const std::size_t sets = (batch.size() + kLanes - 1) / kLanes;
-    for_each_task(sets, series.size() > kWorthThreads, [&](std::size_t set) {
-      const std::size_t first = set * kLanes;
-      const std::size_t count = std::min(width(), batch.size() - first);
-      work(Problem{series, Process(markov_, &batch[first], count), exact_},
-           static_cast<Index>(first), static_cast<int>(count));
-    });
+  static int lanes_of(const Batch& batch) {
+    return static_cast<int>(batch.size());
+  }
+
+  Problem pose(const Series& series, const Batch& batch) const {
+    return {series, Process(markov_, batch.data(), batch.size()), exact_};
   }
 
   static std::vector<Smoothed> room(const Series& series, const Batch& batch,
