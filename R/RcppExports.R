@@ -37,6 +37,10 @@ cpp_prior_draws <- function(spec, query, n) {
     .Call(`_gpderiv_cpp_prior_draws`, spec, query, n)
 }
 
+cpp_gram <- function(columns) {
+    .Call(`_gpderiv_cpp_gram`, columns)
+}
+
 cpp_nines <- function(y) {
     .Call(`_gpderiv_cpp_nines`, y)
 }
@@ -51,6 +55,10 @@ cpp_largest_deviations <- function(draws, roughness, yardstick) {
 
 cpp_strongest_refuted <- function(draws, roughness, yardstick, strength) {
     .Call(`_gpderiv_cpp_strongest_refuted`, draws, roughness, yardstick, strength)
+}
+
+cpp_draw_frames <- function(draws, shape, scale) {
+    .Call(`_gpderiv_cpp_draw_frames`, draws, shape, scale)
 }
 
 cpp_tops <- function(draws, x) {

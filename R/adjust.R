@@ -140,11 +140,45 @@ adjust_matrix <- function(adjust, columns, design) {
   expanded
 }
 
+#' A series' data as a fit keeps them. Of `adjust` columns that are many and
+#' mostly zero, as a factor's are, it keeps only the other entries.
+#' @param data List, the core's data.
+#' @noRd
+pack_adjust <- function(data) {
+  columns <- data$adjust
+  if (NCOL(columns) > 48L) {
+    at <- which(columns != 0)
+    if (length(at) < length(columns) / 4) {
+      data$adjust <- list(at = at, values = columns[at])
+    }
+  }
+  data
+}
+
+#' The names of a series' `adjust` columns, or NULL
+#' @param series List, an element of a fit's `series`.
+#' @noRd
+adjust_names <- function(series) colnames(series$design$reference)
+
+#' A series' data as the core takes them
+#' @inheritParams adjust_names
+#' @noRd
+core_data <- function(series) {
+  data <- series$data
+  if (is.list(data$adjust)) {
+    names <- list(NULL, adjust_names(series))
+    columns <- matrix(0, length(data$y), length(names[[2L]]), dimnames = names)
+    columns[data$adjust$at] <- data$adjust$values
+    data$adjust <- columns
+  }
+  data
+}
+
 #' What the `adjust` terms add to each fitted row of a series
 #' @param series List, an element of a fit's `series` that has a posterior.
 #' @param columns NULL, or the core's `adjust` matrix for these or other rows.
 #' @noRd
-adjust_effect <- function(series, columns = series$data$adjust) {
+adjust_effect <- function(series, columns = core_data(series)$adjust) {
   if (is.null(columns)) {
     return(numeric(length(series$data$y)))
   }

@@ -99,7 +99,7 @@ series_coefficients <- function(series, fit, powers) {
   posterior <- series$posterior
   core <- cpp_coefficients(posterior)
   per <- vapply(fit$inputs, `[[`, 0, "per")
-  terms <- as.character(c(rownames(powers), colnames(series$data$adjust)))
+  terms <- as.character(c(rownames(powers), adjust_names(series)))
   trend <- seq_len(nrow(powers))
   change <- diag(1, length(terms))
   change[trend, trend] <-

@@ -30,12 +30,7 @@ doubling_time <- function(rates) {
   base <- attr(rates, "log_base")
   doubled <- if (is.null(base)) log(2) else log(2, base)
   time <- function(rate) abs(doubled) / abs(pmax(rate * sign(doubled), 0))
-  times <- function(sign) {
-    limits <- list(time(sign * rates$conf.low), time(sign * rates$conf.high))
-    list(
-      time(sign * rates$estimate), do.call(pmin, limits), do.call(pmax, limits)
-    )
-  }
+  times <- function(sign) mapped_limits(rates, function(rate) time(sign * rate))
   rates[paste0("doubling", c("", ".low", ".high"))] <- times(1)
   rates[paste0("halving", c("", ".low", ".high"))] <- times(-1)
   rates
@@ -70,9 +65,19 @@ percent_change <- function(rates) {
 #' @param base Numeric(1), the logarithm's base.
 #' @noRd
 percentages <- function(rates, base) {
-  percent <- function(rate) 100 * expm1(log(base) * rate)
-  limits <- list(percent(rates$conf.low), percent(rates$conf.high))
-  list(percent(rates$estimate), do.call(pmin, limits), do.call(pmax, limits))
+  mapped_limits(rates, function(rate) 100 * expm1(log(base) * rate))
+}
+
+#' An estimate and its limits through a function that rises or falls
+#' @param values List with `estimate`, `conf.low` and `conf.high`.
+#' @param map Function of a numeric vector.
+#' @noRd
+mapped_limits <- function(values, map) {
+  limits <- list(map(values$conf.low), map(values$conf.high))
+  list(
+    estimate = map(values$estimate), conf.low = do.call(pmin, limits),
+    conf.high = do.call(pmax, limits)
+  )
 }
 
 #' Check that a table holds first derivatives of a logarithm

@@ -1,7 +1,9 @@
 #' The candidates of a fit and their hyperparameters
 #'
 #' A candidate is a kernel with a noise model. Its parameters are shown at their
-#' empirical-Bayes optimum, around which `method = "bayes"` averages. Noise
+#' empirical-Bayes optimum. With `method = "bayes"` that is so for the leading
+#' one, unless it is warped; the rest are at the posterior modes around which
+#' the fit averages, so their `logLik` is a little below its maximum. Noise
 #' models that were screened out have no rows. A kernel and a noise model have a
 #' second row if they were also weighed with smoothness that varies along x.
 #'
@@ -86,7 +88,7 @@ loo_errors <- function(series) {
     return(replace(errors, candidates$weight > 0, checks$loo))
   }
   for (i in which(is.na(errors))) {
-    misses <- cpp_residuals(series$posterior, series$data, i)$loo
+    misses <- series_residuals(series, i)$loo
     misses[outlier_rows(series)] <- NA
     errors[i] <- mean(misses^2, na.rm = TRUE)
   }

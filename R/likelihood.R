@@ -18,7 +18,7 @@ logLik.gp_deriv <- function(object, ...) {
     best <- one$posterior$candidates
     c(
       value = best$logLik[1L], estimated = best$parameters[1L],
-      fixed = trend + length(colnames(one$data$adjust)), n = length(one$data$y)
+      fixed = trend + length(adjust_names(one)), n = length(one$data$y)
     )
   }, numeric(4L)))
   structure(

@@ -76,7 +76,7 @@ residuals.gp_deriv <- function(object, type = "response", ...) {
     if (type == "response") {
       series_y(series) - series_fitted(object, series)
     } else {
-      cpp_residuals(series$posterior, series$data, 1L)[[type]]
+      series_residuals(series)[[type]]
     }
   })
 }
@@ -202,7 +202,16 @@ row_results <- function(fit, values) {
 #' @param series List, an element of a fit's `series` that has a posterior.
 #' @noRd
 data_query <- function(series) {
-  new_query(series$data$x, integer(NCOL(series$data$x)), series$data$adjust)
+  data <- core_data(series)
+  new_query(data$x, integer(NCOL(data$x)), data$adjust)
+}
+
+#' The `loo` and `whitened` residuals of one of a series' candidates
+#' @inheritParams data_query
+#' @param candidate Integer(1), its rank.
+#' @noRd
+series_residuals <- function(series, candidate = 1L) {
+  cpp_residuals(series$posterior, core_data(series), candidate)
 }
 
 #' The fitted value of y at a series' own rows

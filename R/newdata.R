@@ -48,7 +48,7 @@ default_rows <- function(fit, observed) {
     for (role in row_terms(fit)) {
       rows[[role]] <- padded(gather_rows(fit, function(one) one$data[[role]]))
     }
-    rows$adjust <- function(series, at) series$data$adjust
+    rows$adjust <- function(series, at) core_data(series)$adjust
   }
   rows
 }

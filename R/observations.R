@@ -114,7 +114,7 @@ bisect <- function(cdf, p, low, high, whole) {
 #' @param nsim Integer(1).
 #' @noRd
 simulate_series <- function(fit, series, nsim) {
-  data <- series$data
+  data <- core_data(series)
   curve <- random_draws(series, data_query(series), nsim)
   gain <- noise_gain(fit, series)
   if (!is.null(data$se)) data$se <- data$se / gain

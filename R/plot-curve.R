@@ -22,7 +22,9 @@ curve_plot <- function(fit, shown, deriv, level, reference, over, unit,
     series_layers(fit, series, orders, references, level, over, length(shown))
   })
   frame <- function(name) {
-    layer_frame(fit, lapply(parts, `[[`, name), shown, titles)
+    data <- layer_frame(fit, lapply(parts, `[[`, name), shown)
+    data$panel <- factor(data$panel, seq_along(titles), titles)
+    data
   }
   words <- if (identical(rates, 1L) && reference == 0) {
     c("Credible rise", "Credible fall")
@@ -182,20 +184,6 @@ period_paths <- function(curve) {
     piece = piece, direction = as.character(periods$direction[piece]),
     segment = segment_of(x, curve$jumps)
   )
-}
-
-#' One layer's data for every series
-#' @inheritParams curve_plot
-#' @param parts List of column lists, one for each series shown.
-#' @param titles Character vector, the panels' titles.
-#' @noRd
-layer_frame <- function(fit, parts, shown, titles) {
-  columns <- stack_columns(parts)
-  rows <- vapply(parts, function(part) length(part$panel), 0L)
-  columns$panel <- factor(columns$panel, seq_along(titles), titles)
-  across <- intersect(names(columns), c("x", "xmax"))
-  columns[across] <- lapply(columns[across], axis_values, fit$inputs[[1L]])
-  facet_frame(fit, columns, rep(shown, rows), shown)
 }
 
 #' The layers and their scales, from back to front

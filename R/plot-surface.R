@@ -9,13 +9,7 @@ surface_plot <- function(fit, shown, deriv, level, over, unit) {
   order <- check_deriv(fit, if (is.null(deriv)) 0L else deriv)
   frame <- function(columns_of, ...) {
     parts <- lapply(fit$series[shown], columns_of, fit = fit, ...)
-    columns <- stack_columns(parts)
-    rows <- vapply(parts, function(part) length(part$x), 0L)
-    for (name in intersect(names(columns), c("x", "y", "xend", "yend"))) {
-      input <- fit$inputs[[if (startsWith(name, "x")) 1L else 2L]]
-      columns[[name]] <- axis_values(columns[[name]], input)
-    }
-    facet_frame(fit, columns, rep(shown, rows), shown)
+    layer_frame(fit, parts, shown)
   }
   heights <- frame(surface_heights, order = order)
   outliers <- frame(surface_outliers)

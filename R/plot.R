@@ -163,13 +163,19 @@ axis_title <- function(input) {
   with_unit(input$label, if (plain) "" else paste0(input$word, "s"))
 }
 
-#' A layer's data, with the user's group columns and `series` to facet by
+#' One layer's data, with the user's group columns and `series` to facet by
 #' @param fit A `gp_deriv` fit.
-#' @param columns Named list of columns.
-#' @param index Integer vector, a series for each row.
+#' @param parts List of column lists, one for each series shown.
 #' @param shown Integer vector, the series in the plot.
 #' @noRd
-facet_frame <- function(fit, columns, index, shown) {
+layer_frame <- function(fit, parts, shown) {
+  columns <- stack_columns(parts)
+  places <- list(c("x", "xmax", "xend"), c("y", "yend"))
+  for (j in seq_along(fit$inputs)) {
+    along <- intersect(names(columns), places[[j]])
+    columns[along] <- lapply(columns[along], axis_values, fit$inputs[[j]])
+  }
+  index <- rep(shown, vapply(parts, function(part) length(part[[1L]]), 0L))
   labels <- if (is.null(fit$group)) "" else as.character(fit$group$values)
   columns$series <- factor(index, shown, labels[shown])
   keyed_frame(group_column(fit, index), columns)

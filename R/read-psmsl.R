@@ -64,11 +64,10 @@ read_psmsl <- function(file) {
 #' @noRd
 psmsl_lines <- function(file) {
   if (!is.character(file) || length(file) != 1 || is.na(file)) {
-    stop("`file` must be one path, as a string.", call. = FALSE)
+    abort("`file` must be one path, as a string.")
   }
   if (!utils::file_test("-f", file)) {
-    stop("`file` must exist, but there is no file \"", file, "\".",
-         call. = FALSE)
+    abort("`file` must exist, but there is no file \"", file, "\".")
   }
   connection <- file(file, encoding = "UTF-8-BOM")
   on.exit(close(connection))
@@ -77,8 +76,10 @@ psmsl_lines <- function(file) {
     scan(connection, "", sep = "\n", quote = "", na.strings = character(),
          blank.lines.skip = FALSE, quiet = TRUE),
     warning = function(condition) {
-      stop("`file` must be plain text, but \"", file, "\" is not. Save it ",
-           "as UTF-8, or download it again.", call. = FALSE)
+      abort(
+        "`file` must be plain text, but \"", file, "\" is not. Save it as ",
+        "UTF-8, or download it again."
+      )
     }
   )
   names(lines) <- seq_along(lines)
@@ -125,10 +126,9 @@ psmsl_fields <- function(lines) {
 psmsl_require <- function(ok, lines, rule) {
   if (all(ok)) return(invisible())
   line <- lines[!ok][1]
-  stop(
+  abort(
     "Each line of `file` must have ", rule, ", but line ", names(line), " is ",
     encodeString(substr(line, 1, 60), quote = "\""),
-    ". Correct it, or use the file as the archive gives it.",
-    call. = FALSE
+    ". Correct it, or use the file as the archive gives it."
   )
 }

@@ -133,12 +133,11 @@ response_level <- function(fit, series, x, order, interval, level, over) {
 #' @param link,spread Lists, as from cpp_marginals(); `spread` at `one_sigma`.
 #' @noRd
 inverse_columns <- function(inverse, link, spread) {
-  limits <- lapply(link[c("conf.low", "conf.high")], inverse)
-  list(
-    estimate = inverse(link$estimate),
-    std.error = abs(inverse(spread$conf.high) - inverse(spread$conf.low)) / 2,
-    conf.low = do.call(pmin, limits), conf.high = do.call(pmax, limits),
-    p.positive = rep(1, length(link$estimate))
+  values <- mapped_limits(link, inverse)
+  width <- abs(inverse(spread$conf.high) - inverse(spread$conf.low))
+  c(
+    values[1L], list(std.error = width / 2), values[-1L],
+    list(p.positive = rep(1, length(width)))
   )
 }
 

@@ -140,6 +140,7 @@ fit_series <- function(fit) {
         results[[i]]$candidates$logLik[] <- NA_real_
       }
       series[[sound[i]]]$posterior <- results[[i]]
+      series[[sound[i]]]$data <- pack_adjust(datasets[[i]])
     } else if (is.null(fit$group)) {
       abort(results[[i]])
     } else {

@@ -72,11 +72,14 @@ model_frame <- function(source, columns, adjust, subset) {
   if (is.null(keep)) frame else frame_rows(frame, keep)
 }
 
-#' Whether an optional argument is NULL, or a variable that holds NULL
+#' Whether an optional argument is NULL, or a variable or `if` that gives NULL
 #' @param expr The expression given for the argument.
 #' @inheritParams model_frame
 #' @noRd
 is_absent <- function(expr, source) {
+  if (calls(expr, "if")) {
+    return(is.null(evaluate_term(expr, source$data, source$env)))
+  }
   if (!is.name(expr)) {
     return(is.null(expr))
   }

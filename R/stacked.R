@@ -43,7 +43,7 @@ is_stacked <- function(series) {
   if (!comes_in_runs(series$data$x) || !has_scatter(series)) {
     return(FALSE)
   }
-  whitened <- cpp_residuals(series$posterior, series$data, 1L)$whitened
+  whitened <- series_residuals(series)$whitened
   correlation <- pooled_autocorrelation(list(whitened[is.finite(whitened)]), 1L)
   isTRUE(correlation > check_limits$correlation &&
            stats::pnorm(-correlation * sqrt(length(whitened))) <

@@ -41,12 +41,13 @@ gp_summarise <- function(fit, fun, over = NULL, level = 0.95, versus = NULL,
   }
   over <- read_over(fit, over)
   base <- if (!is.null(versus)) check_baseline(fit, versus)
-  fun <- with_fixed_names(fun)
-  baseline <- if (!is.null(base)) term_draws(fit, base, fun, over)
+  bind <- term_binder()
+  draws_of <- function(i) bind(term_draws(fit, i, fun, over))
+  baseline <- if (!is.null(base)) draws_of(base)
   shown <- setdiff(seq_along(fit$series), base)
   fitted <- intersect(shown, fitted_series(fit))
   summarise <- function(i) {
-    draws <- term_draws(fit, i, fun, over)
+    draws <- draws_of(i)
     if (!is.null(base)) draws <- draws - baseline
     outside <- !is.null(over) &&
       any(vapply(fit$series[c(i, base)], is_outside, logical(2L), x = over))
@@ -90,23 +91,26 @@ check_baseline <- function(fit, versus) {
   base
 }
 
-#' A user's function, checked to return the same named numbers at every call
-#' @param fun Function of a data frame.
+#' A function that binds a list of the user's values as columns, and checks that
+#' all that it is ever given are the same named numbers
 #' @noRd
-with_fixed_names <- function(fun) {
-  force(fun)
-  first <- NULL
-  function(draw) {
-    values <- fun(draw)
-    if (is.null(first)) first <<- check_term_names(values)
-    if (!identical(names(values), first) || !is_plain_numbers(values)) {
-      abort(
-        "`fun` must return the same named numbers for every draw, but gave ",
-        listed(quoted(first)), " and then ",
-        listed(quoted(check_term_names(values))), "."
-      )
+term_binder <- function() {
+  terms <- NULL
+  function(values) {
+    # Attributes hold both the names and any class, and seldom differ.
+    kinds <- !duplicated(lapply(values, attributes))
+    bound <- unlist(values, recursive = FALSE, use.names = FALSE)
+    for (one in if (is_plain_numbers(bound)) values[kinds] else values) {
+      own <- check_term_names(one)
+      if (is.null(terms)) terms <<- own
+      if (!identical(own, terms)) {
+        abort(
+          "`fun` must return the same named numbers for every draw, but gave ",
+          listed(quoted(terms)), " and then ", listed(quoted(own)), "."
+        )
+      }
     }
-    values
+    matrix(bound, length(terms), dimnames = list(terms, NULL))
   }
 }
 
@@ -130,34 +134,27 @@ check_term_names <- function(values) {
   terms
 }
 
-#' A function's values on fixed draws of one series, a column for each draw
+#' A function's values on fixed draws of one series, as a list
 #' @param fit A `gp_deriv` fit.
 #' @param index Integer(1), a fitted series.
-#' @param fun Function, from with_fixed_names().
+#' @param fun Function of a data frame.
 #' @param over NULL or numeric(2).
 #' @noRd
 term_draws <- function(fit, index, fun, over) {
   series <- fit$series[[index]]
   grid <- series_grid(series, series_window(series, over))
-  x <- input_from_numeric(grid, fit$inputs[[1L]])
-  rows <- seq_along(grid)
-  rated <- has_rate(fit)
-  scale <- per_factor(fit, 1L)
+  shape <- new_frame(list(
+    x = input_from_numeric(grid, fit$inputs[[1L]]), value = grid,
+    rate = NA_real_ * grid
+  ))
   apply_fun <- function(draws) {
-    draw <- new_frame(list(x = x, value = grid, rate = NA_real_ * rows))
-    shape <- attributes(draw)
-    shape$row.names <- .set_row_names(length(rows))
-    rates <- if (rated) scale * draws[-rows, , drop = FALSE]
-    list(values = lapply(seq_len(ncol(draws)), function(j) {
-      rate <- if (rated) rates[, j] else draw$rate
-      fun(`attributes<-`(list(x, draws[rows, j], rate), shape))
-    }))
+    frames <- cpp_draw_frames(draws, shape, per_factor(fit, 1L))
+    list(values = lapply(frames, fun))
   }
-  query <- new_query(grid, if (rated) 0:1 else 0L)
-  draws <- visit_draws(
+  query <- new_query(grid, if (has_rate(fit)) 0:1 else 0L)
+  visit_draws(
     fit, list(series), query, 1000L, apply_fun, streams = index
-  )
-  do.call(cbind, draws$values)
+  )$values
 }
 
 #' The median and interval of each term

@@ -108,7 +108,7 @@ series_scales <- function(fit, series) {
 #' @param series List, a fitted series.
 #' @noRd
 whitened_in_order <- function(series) {
-  whitened <- cpp_residuals(series$posterior, series$data, 1L)$whitened
+  whitened <- series_residuals(series)$whitened
   whitened <- whitened[order(series$data$x[seq_along(whitened)])]
   whitened[is.finite(whitened)]
 }

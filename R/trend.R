@@ -63,7 +63,7 @@ check_collinear <- function(data, powers, cyclic) {
   adjust <- if (is.null(data$adjust)) trend[, 0L] else data$adjust
   mixed <- crossprod(trend, adjust)
   gram <- rbind(
-    cbind(crossprod(trend), mixed), cbind(t(mixed), crossprod(adjust))
+    cbind(crossprod(trend), mixed), cbind(t(mixed), cpp_gram(adjust))
   )
   labels <- c(colnames(trend), colnames(adjust))
   size <- pmax(diag(gram), .Machine$double.xmin)

@@ -122,6 +122,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_gram
+Rcpp::NumericVector cpp_gram(SEXP columns);
+RcppExport SEXP _gpderiv_cpp_gram(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gram(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_nines
 std::vector<int> cpp_nines(Rcpp::NumericVector y);
 RcppExport SEXP _gpderiv_cpp_nines(SEXP ySEXP) {
@@ -169,6 +179,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_draw_frames
+Rcpp::List cpp_draw_frames(const Rcpp::NumericMatrix& draws, const Rcpp::List& shape, double scale);
+RcppExport SEXP _gpderiv_cpp_draw_frames(SEXP drawsSEXP, SEXP shapeSEXP, SEXP scaleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< double >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_frames(draws, shape, scale));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_tops
 Rcpp::List cpp_tops(const Rcpp::NumericMatrix& draws, const Rcpp::NumericVector& x);
 RcppExport SEXP _gpderiv_cpp_tops(SEXP drawsSEXP, SEXP xSEXP) {
@@ -191,10 +213,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpderiv_cpp_residuals", (DL_FUNC) &_gpderiv_cpp_residuals, 3},
     {"_gpderiv_cpp_noise_draws", (DL_FUNC) &_gpderiv_cpp_noise_draws, 3},
     {"_gpderiv_cpp_prior_draws", (DL_FUNC) &_gpderiv_cpp_prior_draws, 3},
+    {"_gpderiv_cpp_gram", (DL_FUNC) &_gpderiv_cpp_gram, 1},
     {"_gpderiv_cpp_nines", (DL_FUNC) &_gpderiv_cpp_nines, 1},
     {"_gpderiv_cpp_objective", (DL_FUNC) &_gpderiv_cpp_objective, 3},
     {"_gpderiv_cpp_largest_deviations", (DL_FUNC) &_gpderiv_cpp_largest_deviations, 3},
     {"_gpderiv_cpp_strongest_refuted", (DL_FUNC) &_gpderiv_cpp_strongest_refuted, 4},
+    {"_gpderiv_cpp_draw_frames", (DL_FUNC) &_gpderiv_cpp_draw_frames, 3},
     {"_gpderiv_cpp_tops", (DL_FUNC) &_gpderiv_cpp_tops, 2},
     {NULL, NULL, 0}
 };

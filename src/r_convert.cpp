@@ -130,7 +130,7 @@ std::shared_ptr<const Splines> read_splines(SEXP stored) {
 
 Rcpp::NumericVector to_vector(const Eigen::Ref<const Matrix>& values) {
   Rcpp::NumericVector result = Rcpp::no_init(values.size());
-  Eigen::Map<Matrix>(result.begin(), values.rows(), values.cols()) = values;
+  std::copy_n(values.data(), values.size(), result.begin());
   return result;
 }
 

@@ -28,6 +28,7 @@ std::vector<double> read_places(SEXP stored, const char* name);
 // Null if there are no knots.
 std::shared_ptr<const Splines> read_splines(SEXP stored);
 
+// Of whole columns.
 Rcpp::NumericVector to_vector(const Eigen::Ref<const Matrix>& values);
 Rcpp::NumericVector to_matrix(const Matrix& values);
 // With R's NA for each NaN.

@@ -7,6 +7,7 @@
 #include "posterior/moments.h"
 #include "posterior/residuals.h"
 #include "r_call.h"
+#include "support/algebra.h"
 
 namespace gpderiv::r {
 namespace {
@@ -208,6 +209,15 @@ Rcpp::NumericVector cpp_prior_draws(SEXP spec, SEXP query, int n) {
   return write_answer(prior_draws(kernel, frame,
                                   read_sites(query, frame, {kernel}), n,
                                   *make_normals(NA_INTEGER)));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_gram(SEXP columns) {
+  const Call call;
+  const auto values = numbers(columns);
+  Matrix gram = Matrix::Zero(values.cols(), values.cols());
+  add_gram(values, nullptr, gram);
+  return to_matrix(gram);
 }
 
 // [[Rcpp::export(rng = false)]]

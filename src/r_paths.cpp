@@ -69,6 +69,31 @@ Rcpp::NumericVector cpp_strongest_refuted(const Rcpp::NumericMatrix& draws,
   return result;
 }
 
+// A copy of the data frame `shape` for each draw, whose rows are the curve and
+// then any rate. The second and third columns take those, the rate times
+// `scale`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_draw_frames(const Rcpp::NumericMatrix& draws,
+                           const Rcpp::List& shape, double scale) {
+  require_conformable(shape.size() == 3);
+  const R_xlen_t size = Rf_xlength(shape[1]);
+  const bool rated = draws.nrow() == 2 * size;
+  require_conformable(rated || draws.nrow() == size);
+  Rcpp::List frames(draws.ncol());
+  for (R_xlen_t j = 0; j < frames.size(); ++j) {
+    SEXP frame = SET_VECTOR_ELT(frames, j, Rf_shallow_duplicate(shape));
+    const auto column = [&](R_xlen_t k) {
+      return REAL(SET_VECTOR_ELT(frame, k, Rf_allocVector(REALSXP, size)));
+    };
+    const double* path = path_in(draws, j);
+    std::copy_n(path, size, column(1));
+    if (!rated) continue;
+    std::transform(path + size, path + 2 * size, column(2),
+                   [&](double rate) { return scale * rate; });
+  }
+  return frames;
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tops(const Rcpp::NumericMatrix& draws,
                     const Rcpp::NumericVector& x) {

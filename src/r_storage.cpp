@@ -148,6 +148,35 @@ std::vector<Component> read_components(
   return components;
 }
 
+// A factor's whitener is diagonal, so only entries that are not zero are kept.
+Rcpp::List write_absorbed(const Absorbed& absorbed) {
+  const Matrix& whitener = absorbed.whitener;
+  std::vector<Index> places;
+  for (Index k = 0; k < whitener.size(); ++k) {
+    if (whitener(k) != 0) places.push_back(k);
+  }
+  return named_list(
+      {{"mean", to_vector(absorbed.mean)},
+       {"basis", to_matrix(absorbed.basis)},
+       {"places", collect(places, [](Index k) { return k + 1; })},
+       {"whitener", collect(places, [&](Index k) { return whitener(k); })}});
+}
+
+std::shared_ptr<const Absorbed> read_absorbed(SEXP stored, Index columns) {
+  if (Rf_isNull(stored)) return nullptr;
+  const Index p = length_of(stored, "mean");
+  Absorbed absorbed{read_matrix(field(stored, "mean"), p, 1),
+                    Matrix::Zero(p, p),
+                    read_matrix(field(stored, "basis"), columns - 1, p)};
+  const Index count = length_of(stored, "places");
+  const Vector places =
+      read_vector(stored, "places", count, 1, static_cast<double>(p * p));
+  const Vector values = read_matrix(field(stored, "whitener"), count, 1);
+  for (Index k = 0; k < count; ++k)
+    absorbed.whitener(static_cast<Index>(places[k]) - 1) = values[k];
+  return std::make_shared<const Absorbed>(std::move(absorbed));
+}
+
 Rcpp::List write_support(const Series& series) {
   Named parts{{"x", to_matrix(series.x)},
               {"values", to_matrix(series.values)},
@@ -160,6 +189,8 @@ Rcpp::List write_support(const Series& series) {
               {"unit", Rf_ScalarReal(series.standard.unit)},
               {"folded", Rf_ScalarLogical(series.folded ? 1 : 0)}};
   if (series.pooling) parts.emplace_back("pooling", write_pooling(series));
+  if (series.absorbed)
+    parts.emplace_back("absorbed", write_absorbed(*series.absorbed));
   return named_list(parts);
 }
 
@@ -189,6 +220,8 @@ std::shared_ptr<const Series> read_support(
                  series->x.allFinite() && series->values.allFinite() &&
                  (curve ? std::is_sorted(x, x + n)
                         : series->trend.size() == series->trend.monomials()));
+  series->absorbed =
+      read_absorbed(field(stored, "absorbed"), series->values.rows() - 1);
   if (deviations) read_pooling(field(stored, "pooling"), deviations, *series);
   return series;
 }
@@ -327,8 +360,7 @@ Posterior read_posterior(SEXP stored) {
   for (SEXP support : elements(field(stored, "supports"))) {
     const Series& read = *posterior.supports.emplace_back(
         read_support(support, posterior.model.trend, frame, deviations));
-    require_intact(read.values.rows() - read.latent ==
-                   posterior.adjust_terms() + 1);
+    require_intact(adjust_terms(read) == posterior.adjust_terms());
   }
   require_intact(!posterior.supports.empty());
   const Adaptation& adaptation = posterior.adaptation =

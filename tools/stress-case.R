@@ -100,6 +100,9 @@ random_series <- function(n) {
   data$successes <- rbinom(n, data$trials, plogis(link))
   data$reading <- y_unit * (exp(link) + rnorm(n, sd = 0.1 * mean(exp(link))))
   data$id <- sample.int(max(2, n %/% pick(c(2, 6, 50))), n, replace = TRUE)
+  data$batch <- factor(sample.int(max(2, min(n %/% 12, 80)), n, replace = TRUE))
+  data$site <- rep_len(c("north", "south"), n)
+  data$dose <- rep_len(c(1, 1, 2, 2), n)
   list(data = data[sample.int(n), ], shape = shape)
 }
 
@@ -149,6 +152,17 @@ random_departures <- function(x, method, kernel) {
   ))
 }
 
+#' A formula, perhaps with groups if there are rows enough for each
+#' @param formula A formula.
+#' @param n A number, the count of rows.
+random_groups <- function(formula, n) {
+  if (n >= 60 && runif(1) < 0.15) {
+    groups <- pick(list(quote(site), quote(site + dose)))
+    formula[[3]] <- call("|", formula[[3]], groups)
+  }
+  formula
+}
+
 #' The arguments of a fit, the orders to predict, and a line describing them
 #' @param seed An integer.
 random_case <- function(seed) {
@@ -170,6 +184,8 @@ random_case <- function(seed) {
   if (settings$method == "eb") settings$select <- pick(c("evidence", "loo"))
   if (runif(1) < 0.2 || settings$noise == "se_ar1") settings$se <- quote(error)
   if (runif(1) < 0.2) settings$adjust <- ~covariate
+  if (n >= 60 && n <= 3000 && runif(1) < 0.04) settings$adjust <- ~batch
+  if (runif(1) < 0.1) settings$per <- 10^runif(1, -3, 3)
   if (runif(1) < 0.1) settings$lambda <- 10^runif(1, -10, 2)
   surface <- is.null(kernel$kernel) && n <= 100 && runif(1) < 0.15
   response <- pick(names(responses), c(9, 1, 1, 1))
@@ -180,7 +196,9 @@ random_case <- function(seed) {
       settings, random_departures(series$data$x, settings$method, kernel$kernel)
     ))
   }
-  formula <- if (surface) y ~ x + covariate else responses[[response]]$formula
+  formula <- random_groups(
+    if (surface) y ~ x + covariate else responses[[response]]$formula, n
+  )
   described <- c(formula = formula, n = n, series$shape, settings)
   settings$kernel <- kernel$kernel
   settings$family <- if (!surface) responses[[response]]$family
@@ -194,25 +212,44 @@ random_case <- function(seed) {
   )
 }
 
+#' Whether every number in a table is finite
+#' @param table A data frame.
+is_finite <- function(table) {
+  all(is.finite(unlist(Filter(is.numeric, as.list(table)))))
+}
+
 #' Stop unless the summaries of a series are finite
 #' @param fit A `gp_deriv` fit with one input.
 #' @param ends A numeric vector, the range of that input.
 check_summaries <- function(fit, ends) {
-  mean_rate <- gp_average(fit, ends[1], ends[2])
-  stopifnot("the mean rate is not finite" = is.finite(as.matrix(mean_rate)))
+  window <- function() ends[1] + diff(ends) * sort(runif(2, -0.1, 1.1))
+  subjects <- length(fit$subject$values) %in% 1:8 && runif(1) < 0.5
+  mean_rate <- gp_average(
+    fit, ends[1], ends[2], versus = if (runif(1) < 0.3) window(),
+    weighting = pick(c("even", "regression"), c(4, 1)), subjects = subjects
+  )
+  stopifnot("the mean rate is not finite" = is_finite(mean_rate))
   # These cost more than the fit, so only some cases have them.
-  if (runif(1) < 0.1) {
-    band <- predict(fit, ends, deriv = 1, interval = "simultaneous")
-    own <- gp_summarise(fit, function(draw) c(top = max(draw$rate)))
-    stopifnot(
-      "a summary is not finite" = is.finite(c(own$conf.low, own$conf.high)),
-      "a summary is outside its interval" =
-        own$conf.low <= own$estimate & own$estimate <= own$conf.high,
-      "a simultaneous band is not finite" = is.finite(as.matrix(band)),
-      "the peak is not finite" = is.finite(as.matrix(gp_peak(fit))),
-      "a turn is missing" = !is.na(gp_turns(fit))
-    )
-  }
+  if (runif(1) > 0.1) return(invisible())
+  over <- if (runif(1) < 0.5) window()
+  groups <- as.character(fit$group$values)
+  band <- predict(fit, ends, deriv = 1, interval = "simultaneous", over = over)
+  own <- gp_summarise(
+    fit, function(draw) c(top = max(draw$rate)), over, subjects = subjects,
+    versus = if (length(groups) > 0 && !subjects) groups[1]
+  )
+  stopifnot(
+    "a summary is not finite" = is_finite(own),
+    "a summary is outside its interval" =
+      own$conf.low <= own$estimate & own$estimate <= own$conf.high,
+    "a simultaneous band is not finite" = is_finite(band),
+    "the peak is not finite" =
+      is_finite(gp_peak(fit, over = over, subjects = subjects)),
+    "a turn is missing" =
+      !is.na(gp_turns(fit, over = over, subjects = subjects)),
+    "a contrast is not finite" = length(groups) == 0 ||
+      is_finite(gp_contrast(fit, groups[1], groups[-1], ends)[1:7])
+  )
 }
 
 #' Fit a case, and stop unless every answer is finite and ordered
@@ -223,7 +260,8 @@ check_case <- function(case) {
   at <- c(x[1:3], min(x) + diff(range(x)) * c(-3, 0, 0.31, 0.5, 1, 1.2))
   new <- data.frame(x = at, covariate = 0, exposure = 1)
   if (!is.null(case$arguments$subject) && runif(1) < 0.5) {
-    new$id <- case$arguments[[2]]$id[1]
+    labels <- c("id", "site", "dose")
+    new[labels] <- case$arguments[[2]][1, labels]
   }
   bands <- predict(fit, new, deriv = case$orders)
   events <- gp_events(fit)
@@ -231,7 +269,9 @@ check_case <- function(case) {
     "an event is not finite" = is.finite(c(events$at, events$size)),
     "an event is in no row" = events$row %in% seq_along(x),
     "an event is unlikely" = abs(events$probability - 0.75) <= 0.25,
-    "a prediction is not finite" = is.finite(as.matrix(bands)),
+    "a prediction is not finite" = is_finite(bands),
+    "a value of y is missing" =
+      !anyNA(predict(fit, new[1:3, ], type = "response")),
     "a standard error is negative" = bands$std.error >= 0,
     "an interval is reversed" = bands$conf.low <= bands$conf.high,
     "a probability is outside [0, 1]" = abs(bands$p.positive - 0.5) <= 0.5,
@@ -248,7 +288,7 @@ check_case <- function(case) {
 explained <- paste(
   "The trend's term .* is constant or collinear", "This model needs at least",
   "looks like a missing-value code", "too small to square", "`breaks` must",
-  "`subject` needs at least 2",
+  "`subject` needs at least 2", "`adjust` term .* is collinear",
   sep = "|"
 )
 

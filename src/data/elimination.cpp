@@ -219,7 +219,7 @@ Matrix Elimination::root_slope() const {
 // If U'U = Q S Q', then W = D^-1/2 Q (S / (1 - S))^1/2.
 Series Elimination::reduced(bool shared, double tol) const {
   const Spectrum parts = spectrum(overlap_);
-  const Index r = (parts.values.array() > std::max(tol, 1e-11)).count();
+  const Index r = (parts.values.array() > std::max(square(tol), 1e-11)).count();
   const Eigen::ArrayXd shares = parts.values.tail(r).array().min(1 - 1e-14);
   const Matrix vectors = parts.vectors.rightCols(r);
   const Matrix scaled =

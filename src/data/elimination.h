@@ -44,8 +44,8 @@ class Elimination {
   // 2 tr(H R^-1 dR).
   Matrix root_slope() const;
   const Vector& precisions() const { return diagonal_; }
-  // The series of nodes. Columns of W that add less than the share `tol` to a
-  // variance are left out.
+  // The series of nodes. A column of W that is the share S of a variance moves
+  // a mean by sqrt(S) sds, and is left out if that is less than `tol`.
   Series reduced(bool shared, double tol) const;
 
  private:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "data/absorb.h"
 #include "data/bins.h"
 #include "data/serial.h"
 #include "support/algebra.h"
@@ -86,7 +87,7 @@ int Pyramid::base() {
 }
 
 const Reduction& Pyramid::at(int level) {
-  if (!reducible_ || level >= kExact) return exact_;
+  if (!reducible_ || level >= (forgotten_ ? *base_ : kExact)) return exact_;
   const Lock lock(mutex_);
   if (levels_.count(level) == 0) {
     const Series& finer = level < base() ? *at(level + 1).series : exact();
@@ -102,6 +103,25 @@ const Reduction& Pyramid::at(int level) {
     levels_[level] = std::move(reduction);
   }
   return levels_[level].series ? levels_[level] : exact_;
+}
+
+std::shared_ptr<const Series> Pyramid::solved_at(int level) {
+  const std::shared_ptr<const Series>& nodes = at(level).series;
+  if (at(level).widest == 0 ||
+      nodes->values.rows() <= std::max(nodes->size(), kManyColumns) + 2)
+    return nodes;
+  const Lock lock(mutex_);
+  if (whitener_.size() == 0) whitener_ = adjust_whitener(exact());
+  std::shared_ptr<const Series>& absorbed = absorbed_[level];
+  if (!absorbed) absorbed = absorb(*nodes, whitener_);
+  return absorbed;
+}
+
+void Pyramid::forget_rows(int level) {
+  constexpr int kSpareLevels = 3;
+  if (!reducible_ || level + kSpareLevels > base()) return;
+  exact_ = Reduction(at(base()));
+  forgotten_ = true;
 }
 
 double Pyramid::noise_variance() {
@@ -128,9 +148,16 @@ double Pyramid::worst_excess(int level) {
   return worst;
 }
 
+Vector Pyramid::response_at(int level) {
+  const Reduction& reduction = at(level);
+  return reduction.response.size() > 0
+             ? reduction.response
+             : residual_weights(reduction.series->remainder.gram);
+}
+
 Reduction::Loss Pyramid::lost_in_all(int level) {
   const Remainder& remainder = at(level).series->remainder;
-  const Vector response = residual_weights(remainder.gram);
+  const Vector response = response_at(level);
   return {response.dot(remainder.gram.lazyProduct(response)), remainder.rows};
 }
 
@@ -151,8 +178,7 @@ int Pyramid::slow_start() {
 }
 
 double Pyramid::score_at(int level) {
-  const Vector response = residual_weights(at(level).series->remainder.gram);
-  return serial_scores(exact(), width(level).most, response, spacing_,
+  return serial_scores(exact(), width(level).most, response_at(level), spacing_,
                        width(base()).most / 8)
       .positive;
 }

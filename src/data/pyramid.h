@@ -26,6 +26,11 @@ class Pyramid {
   Pyramid(const Pyramid& other, std::shared_ptr<const Warp> clock);
 
   const Reduction& at(int level);
+  // A level as solvers take it: with more adjust terms than nodes, absorbed.
+  std::shared_ptr<const Series> solved_at(int level);
+  // Frees the rows if nothing much finer than `level` needs them. A fine
+  // reduction then stands for them, and its error is that of kExact.
+  void forget_rows(int level);
   const Series& exact() const { return *exact_.series; }
   const Series& without_adjust();
   Width width(int level) const;
@@ -44,6 +49,7 @@ class Pyramid {
   int base();
   // A level whose bins hold `points` points, on average, or more.
   int level_holding(Index points) const;
+  Vector response_at(int level);
   // What a level has lost of y since the rows, less the adjust terms' part.
   Reduction::Loss lost_in_all(int level);
   double noise_variance();
@@ -57,6 +63,9 @@ class Pyramid {
   bool reducible_;
   std::shared_ptr<const Warp> clock_;
   std::map<int, Reduction> levels_;
+  std::map<int, std::shared_ptr<const Series>> absorbed_;
+  Matrix whitener_;
+  bool forgotten_ = false;
   // Levels up to the base come from the next finer one, the rest from the rows.
   std::optional<int> base_;
   std::optional<int> start_;

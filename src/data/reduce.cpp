@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "support/algebra.h"
-#include "support/lanes.h"
 
 namespace gpderiv {
 namespace {
@@ -11,7 +10,7 @@ namespace {
 class Reducer {
  public:
   explicit Reducer(const Series& series)
-      : series_(series), rows_(series.values.rows()), gram_(rows_, rows_) {}
+      : series_(series), rows_(series.values.rows()) {}
 
   void add(const Bin& bin) {
     for (Index j = 0; series_.scale.size() > 0 && j < bin.terms(); ++j) {
@@ -52,7 +51,7 @@ class Reducer {
         series_.standard,
         series_.remainder,
         series_.folded};
-    const Eigen::Map<Matrix> grams(grams_.data(), gram_.size(),
+    const Eigen::Map<Matrix> grams(grams_.data(), rows_ * rows_,
                                    static_cast<Index>(result_.losses.size()));
     const Vector sum = grams.rowwise().sum();
     reduced.remainder.gram +=
@@ -61,8 +60,8 @@ class Reducer {
     reduced.remainder.log_det +=
         log_product(reduced.weight) - log_product(series_.weight);
 
-    const Vector response = residual_weights(reduced.remainder.gram);
-    const Matrix pairs = outer(response, response);
+    result_.response = residual_weights(reduced.remainder.gram);
+    const Matrix pairs = outer(result_.response, result_.response);
     const Eigen::Map<const Vector> flat(pairs.data(), pairs.size());
     for (Index k = 0; k < grams.cols(); ++k) {
       result_.losses[k].rss = grams.col(k).dot(flat);
@@ -74,12 +73,6 @@ class Reducer {
   }
 
  private:
-  static double log_product(const Vector& weights) {
-    LogProduct product;
-    for (Index i = 0; i < weights.size(); ++i) product.multiply(weights[i]);
-    return product.log(0);
-  }
-
   template <class Values>
   void add_node(double x, double weight, const Values& values) {
     x_.push_back(x_.empty() ? x : std::max(x, x_.back()));
@@ -89,33 +82,15 @@ class Reducer {
   }
 
   void add_loss(const Bin& bin) {
-    const auto residuals = bin.residuals.topRows(bin.count);
-    const bool blocked = rows_ > kManyColumns;
-    if (blocked) {
-      gram_ = gram_of(Vector::NullaryExpr(
-                          bin.count,
-                          [&](Index i) {
-                            return std::sqrt(series_.weight_at(bin.first + i));
-                          })
-                          .asDiagonal() *
-                      residuals);
-    }
-    for (Index j = 0; !blocked && j < rows_; ++j) {
-      for (Index i = 0; i <= j; ++i) {
-        const auto products = residuals.col(i).cwiseProduct(residuals.col(j));
-        gram_(i, j) = gram_(j, i) =
-            series_.weight.size() == 0
-                ? products.sum()
-                : products.dot(series_.weight.segment(bin.first, bin.count));
-      }
-    }
     // With many terms, neighbouring bins share a record, to bound the memory.
     if (grams_.size() < static_cast<std::size_t>(kFreeEntries + bin.first)) {
-      grams_.resize(grams_.size() + gram_.size(), 0);
+      grams_.resize(grams_.size() + rows_ * rows_, 0);
       result_.losses.push_back({0, 0});
     }
-    Eigen::Map<Matrix>(&grams_[grams_.size() - gram_.size()], rows_, rows_) +=
-        gram_;
+    add_gram(bin.residuals.topRows(bin.count),
+             series_.weight.size() > 0 ? &series_.weight[bin.first] : nullptr,
+             Eigen::Map<Matrix>(&grams_[grams_.size() - rows_ * rows_], rows_,
+                                rows_));
     result_.losses.back().dof += static_cast<double>(bin.count - bin.terms());
   }
 
@@ -123,7 +98,7 @@ class Reducer {
 
   const Series& series_;
   Index rows_;
-  Matrix gram_;
+
   std::vector<double> x_;
   std::vector<double> weights_;
   std::vector<double> scales_;

@@ -30,6 +30,8 @@ struct Reduction {
   };
   std::vector<Loss> losses;
   Loss lost{0, 0};
+  // The weights on the rows of `values` that so allow for them.
+  Vector response = {};
 };
 
 Reduction reduce(const Series& series, const Width& width);

@@ -10,7 +10,6 @@
 namespace gpderiv {
 namespace {
 
-constexpr Index kChunkRows = 512;
 // Statistics that only guide the search look at about this many points.
 constexpr Index kGlance = 2000;
 
@@ -28,31 +27,6 @@ void require_squarable(bool squarable) {
         "Rescale y to between 1e-90 and 1e90, and the range of x to between "
         "1e-40 and 1e40.");
   }
-}
-
-// Z'W Z for the columns Z of a series; no weights are ones.
-Matrix cross_products(const Series& series, const Vector& weights) {
-  constexpr Index kFewColumns = 8;
-  const Index columns = series.columns();
-  Matrix gram = Matrix::Zero(columns, columns);
-  for (Index first = 0; first < series.size(); first += kChunkRows) {
-    Matrix chunk =
-        series.design(first, std::min(kChunkRows, series.size() - first));
-    if (weights.size() > 0) {
-      chunk.array().colwise() *=
-          weights.segment(first, chunk.rows()).array().sqrt();
-    }
-    if (columns > kFewColumns) {
-      gram += gram_of(chunk);
-      continue;
-    }
-    for (Index j = 0; j < columns; ++j) {
-      for (Index i = j; i < columns; ++i) {
-        gram(i, j) += chunk.col(i).dot(chunk.col(j));
-      }
-    }
-  }
-  return gram.selfadjointView<Eigen::Lower>();
 }
 
 // y <- y - X offset; returns the sum of the squares that are left.
@@ -116,9 +90,7 @@ std::vector<std::uint32_t> arrange(const Rows& rows, bool keep_rows,
 
 double quantile(std::vector<double>& values, double probability) {
   const auto last = static_cast<double>(values.size() - 1);
-  const auto at = values.begin() + static_cast<Index>(probability * last);
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
+  return ranked(values, static_cast<std::size_t>(probability * last));
 }
 
 }  // namespace
@@ -164,7 +136,7 @@ Sample standardise(Series raw, bool pseudo) {
                   : series.known.cwiseMax(1e-300).cwiseInverse();
     weights = (weights / weights.mean()).cwiseMax(1e-8);
   }
-  const Matrix gram = cross_products(series, weights);
+  const Matrix gram = series.cross_products(weights);
   Matrix design = gram.topLeftCorner(p, p);
   const auto y = series.y();
   require_squarable(gram.allFinite() && gram(p, p) <= 1e200 &&

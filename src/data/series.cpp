@@ -1,5 +1,7 @@
 #include "data/series.h"
 
+#include "support/algebra.h"
+
 namespace gpderiv {
 
 Matrix Series::design(Index first, Index count) const {
@@ -18,6 +20,30 @@ Matrix Series::design(Index first, Index count) const {
                     (place - trend.frame.centre[0]) * (1 / trend.frame.span[0]);
   }
   return result;
+}
+
+Matrix Series::cross_products(const Vector& weights) const {
+  Matrix gram = Matrix::Zero(columns(), columns());
+  for (Index first = 0; first < size(); first += kChunkRows) {
+    add_gram(design(first, std::min(kChunkRows, size() - first)),
+             weights.size() > 0 ? &weights[first] : nullptr, gram);
+  }
+  return gram;
+}
+
+Series Series::slice(Index first, Index end) const {
+  const auto entries_of = [&](const Vector& all) -> Vector {
+    return all.size() > 0 ? all.segment(first, end - first) : Vector();
+  };
+  return {x.middleCols(first, end - first),
+          values.middleCols(first, end - first),
+          entries_of(weight),
+          entries_of(known),
+          entries_of(scale),
+          trend,
+          standard,
+          remainder,
+          folded};
 }
 
 Series Series::subset(const std::vector<Index>& chosen) const {

@@ -23,7 +23,11 @@ struct Standard {
   double unit = 1;
 };
 
+struct Absorbed;
 struct Pooling;
+
+// Columns are taken this many points at a time, to stay in the cache.
+inline constexpr Index kChunkRows = 512;
 
 // Point i has white noise of variance known[i] + white / weight[i]. With one
 // input, x is sorted.
@@ -44,6 +48,8 @@ struct Series {
   // rows of `values` then carry the subjects' deviations.
   std::shared_ptr<const Pooling> pooling = {};
   Index latent = 0;
+  // Set if the adjust columns are fewer that stand for many.
+  std::shared_ptr<const Absorbed> absorbed = {};
 
   Index size() const { return x.cols(); }
   // Solvers treat the trend, the adjust terms and y alike, in that order.
@@ -60,6 +66,10 @@ struct Series {
   auto y() const { return values.row(values.rows() - 1); }
   // Points by columns.
   Matrix design(Index first, Index count) const;
+  // Z'W Z for those columns; no weights are ones.
+  Matrix cross_products(const Vector& weights) const;
+  // The points from `first` up to `end`.
+  Series slice(Index first, Index end) const;
   // The chosen points, in that order.
   Series subset(const std::vector<Index>& chosen) const;
 };

@@ -202,11 +202,15 @@ Adapter::Proposal Adapter::with_feature(const Trial& trial,
 std::unique_ptr<Trial> Adapter::take_best(
     const Trial& trial, const std::vector<Proposal>& proposals) {
   if (proposals.empty()) return nullptr;
-  const double present = log_posterior(trial, scale_log_prior_);
+  double present = 0;
   std::vector<std::unique_ptr<Trial>> trials(proposals.size());
-  std::vector<double> gains(proposals.size(), -kInfinity);
+  std::vector<double> heights(proposals.size(), -kInfinity);
   for_each_task(
-      proposals.size(), all_linear(task_.engines), [&](std::size_t k) {
+      proposals.size() + 1, all_linear(task_.engines), [&](std::size_t k) {
+        if (k == proposals.size()) {
+          present = log_posterior(trial, scale_log_prior_);
+          return;
+        }
         const Adaptation& next = proposals[k].adaptation;
         const auto is_next = [&](const Adaptation& old) {
           return is_alike(old, next);
@@ -215,18 +219,17 @@ std::unique_ptr<Trial> Adapter::take_best(
         try {
           trials[k] = std::make_unique<Trial>(task_, next, task_.sorted(),
                                               &trial, Effort::kGlancing);
-          gains[k] =
-              log_posterior(*trials[k], proposals[k].scale_log_prior) - present;
+          heights[k] = log_posterior(*trials[k], proposals[k].scale_log_prior);
         } catch (const Unfittable&) {
           // As when a step repeats an adjust term.
-          gains[k] = -kInfinity;
+          heights[k] = -kInfinity;
         }
       });
   const auto best =
-      std::max_element(gains.begin(), gains.end()) - gains.begin();
-  if (!(gains[best] > 0)) return nullptr;
+      std::max_element(heights.begin(), heights.end()) - heights.begin();
+  if (!(heights[best] > present)) return nullptr;
   for (const double at : trials[best]->adaptation.steps)
-    step_log_odds_.try_emplace(at, gains[best]);
+    step_log_odds_.try_emplace(at, heights[best] - present);
   scale_log_prior_ = proposals[best].scale_log_prior;
   left_.push_back(trial.adaptation);
   left_.back().pseudo = {};

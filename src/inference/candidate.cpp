@@ -33,7 +33,7 @@ Candidate::Candidate(const Context& context, const Engine& engine,
 
 Objective Candidate::objective(int level, bool bayes) const {
   if (data_.sketch) return {context_, *data_.sketch, space_, bayes};
-  return {context_, engine_, space_, *data_.pyramid->at(level).series, bayes};
+  return {context_, engine_, space_, *data_.pyramid->solved_at(level), bayes};
 }
 
 bool Candidate::is_lean(int level) const {
@@ -116,9 +116,13 @@ Mode Candidate::describe(const Peak& peak, int level, bool bayes) const {
 
 void Candidate::integrate(Mode& mode, bool hold_noise) const {
   const std::vector<Index> axes = uncertain_axes(space_, mode.peak, hold_noise);
+  const auto is_finest = [&] {
+    return data_.pyramid->at(mode.level).series.get() ==
+           &data_.pyramid->exact();
+  };
   if (is_lean(mode.level)) mode.peak.value = mode.at.value;
   if (space_.warp()) {
-    while (mode.level < Pyramid::kExact &&
+    while (!is_finest() &&
            error_at(mode.at.hyper, mode.level) > context_.model.tol)
       ++mode.level;
     const bool admitted = mode.admitted;
@@ -141,8 +145,7 @@ void Candidate::integrate(Mode& mode, bool hold_noise) const {
       mode.error += std::exp(node.log_weight - mode.log_evidence) *
                     error_at(node.evaluation.hyper, mode.level);
     }
-    if (!(mode.error > context_.model.tol) || mode.level >= Pyramid::kExact)
-      return;
+    if (!(mode.error > context_.model.tol) || is_finest()) return;
   }
 }
 
@@ -154,7 +157,7 @@ Mode Candidate::maximise(const Mode& mode, double tolerance) const {
                         ? Pyramid::kExact
                         : mode.level;
   if (space_.size() == 0 && !bayes_ &&
-      support(mode) == data_.pyramid->at(level).series)
+      support(mode) == data_.pyramid->solved_at(level))
     return mode;
   const Objective likelihood =
       is_lean_enough(mode) ? quick(level, false) : objective(level, false);

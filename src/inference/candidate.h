@@ -84,6 +84,8 @@ class Candidate {
     data_.log_volume += amount;
     for (Mode& mode : modes) mode.log_evidence += amount;
   }
+  // Keeps only what a guide needs.
+  void forget_data() { data_ = {nullptr, 0}; }
   // Lays nodes about a mode, which gives its evidence anew.
   void integrate(Mode& mode, bool hold_noise) const;
   // The empirical-Bayes optimum near a mode, to `tolerance` in the likelihood.
@@ -99,8 +101,10 @@ class Candidate {
   // left at their least-squares values. Its heights differ by a constant.
   Objective quick(int level, bool bayes) const;
   std::shared_ptr<const Series> support(const Mode& mode) const {
-    return data_.pyramid->at(mode.level).series;
+    return data_.pyramid->solved_at(mode.level);
   }
+  // The reduction's, in posterior standard deviations.
+  double error_at(const Hyper& hyper, int level) const;
   int parameters() const;
   // Of the admitted modes.
   double log_evidence() const;
@@ -113,7 +117,7 @@ class Candidate {
   int noise_parameters() const;
   bool is_lean(int level) const;
   bool is_lean_enough(const Mode& mode) const;
-  double error_at(const Hyper& hyper, int level) const;
+
   int level_for(const Objective::Points& points, int from, int to) const;
   bool is_fast(const Vector& at) const;
   bool is_explained(const Peak& start) const;

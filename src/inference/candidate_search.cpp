@@ -323,10 +323,15 @@ void Candidate::follow(const Candidate& leader) {
       continue;
     }
     noises.push_back(mode.at.setting.noise);
-    if (alike) ascend(best_of(points_about(space_, mode.at.setting)));
+    if (!alike) continue;
+    Peak start = best_of(points_about(space_, mode.at.setting));
+    if (bayes_ && leader.space_.size() == space_.size())
+      start.curvature = mode.peak.curvature;
+    ascend(start);
   }
   if (alike && !modes.empty() && !space_.warp() &&
-      engine_.kernel->smoothness() > leader.engine_.kernel->smoothness()) {
+      engine_.kernel->smoothness() > leader.engine_.kernel->smoothness() &&
+      modes.front().at.setting.lengthscale[0] < context_.scales.extent[0] / 5) {
     // A smoother kernel may leave to the noise a wiggle that the leader
     // follows.
     Objective::Points points;
@@ -339,8 +344,7 @@ void Candidate::follow(const Candidate& leader) {
       }
     }
     const Peak smoother = best_of(points);
-    if (start.lengthscale[0] < context_.scales.extent[0] / 5 &&
-        smoother.value > bar_for(smoother.at) - 2 * kNegligible)
+    if (smoother.value > bar_for(smoother.at) - 2 * kNegligible)
       ascend(smoother);
   }
   if (alike) return;

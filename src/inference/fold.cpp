@@ -10,9 +10,12 @@
 
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "model/spectra.h"
+#include "solvers/stretches.h"
 #include "support/algebra.h"
+#include "support/workers.h"
 
 namespace gpderiv {
 namespace {
@@ -41,6 +44,48 @@ bool share_negative_weights(Vector& weights) {
         .setConstant(least + excess / static_cast<double>(count));
   }
   return least > 0;
+}
+
+// Turns the rows' copy into folded data. Over stretches, log|R| is the sum of
+// theirs less that of their overlaps. False if no weights can stand for R.
+bool fold_correlated(const Series& rows, const Noise& noise, const Pilot& pilot,
+                     Series& folded) {
+  const Hyper hyper{0, Point(), noise};
+  const std::unique_ptr<Solver> solver = noise_solver();
+  const std::vector<Stretch> parts = stretches(rows, noise);
+  const Index columns = rows.values.rows();
+  std::vector<Whitened> sums(parts.size());
+  folded.weight.resize(rows.size());
+  for_each_task(parts.size(), true, [&](std::size_t k) {
+    const Stretch& part = parts[k];
+    const Series rest = pilot.residuals(rows.slice(part.from, part.to));
+    const Precision precision = solver->precision(rest, hyper, false);
+    const auto own = precision.solved.middleRows(part.margin(), part.count());
+    folded.weight.segment(part.first, part.count()) = own.col(0);
+    folded.values.middleCols(part.first, part.count()) =
+        own.rightCols(columns).transpose();
+    sums[k] = {times(rest.values.middleCols(part.margin(), part.count()),
+                     own.rightCols(columns)),
+               precision.whitened.log_det};
+    if (k == 0) return;
+    const Index shared = std::min(parts[k - 1].to, part.to) - part.from;
+    sums[k].log_det -=
+        solver->whiten(rest.slice(0, shared), {hyper})[0].log_det;
+  });
+  if (!share_negative_weights(folded.weight)) return false;
+
+  for (Index i = 0; i < rows.size(); ++i)
+    folded.values.col(i) /= folded.weight[i];
+  Remainder& remainder = folded.remainder;
+  remainder.gram -=
+      folded.cross_products(folded.weight).bottomRightCorner(columns, columns);
+  remainder.log_det += log_product(folded.weight);
+  for (const Whitened& sum : sums) {
+    remainder.gram += (sum.gram + sum.gram.transpose()) / 2;
+    remainder.log_det += sum.log_det;
+  }
+  for (Index i = 0; i < rows.size(); ++i) folded.y()[i] += pilot(rows.x(0, i));
+  return true;
 }
 
 }  // namespace
@@ -78,38 +123,26 @@ double folding_error(const Scales& scales, const Mode& mode) {
 
 std::optional<Data> fold(const Context& context, const Series& rows,
                          const Evaluation& at, const Pilot* pilot) {
-  const Hyper noise{0, Point(), at.hyper.noise};
-  const auto series =
-      std::make_shared<Series>(pilot ? pilot->residuals(rows) : rows);
-  series->trend = {0, rows.trend.frame};
-  const Precision precision = noise_solver()->precision(*series, noise, false);
-  series->weight = precision.solved.col(0);
-  if (noise.noise.count > 0 && !share_negative_weights(series->weight))
-    return {};
-
-  const Index count = rows.values.rows();
+  const Noise& noise = at.hyper.noise;
+  const auto series = std::make_shared<Series>(
+      Series{rows.x, rows.values, Vector(), Vector(), Vector(), rows.trend,
+             rows.standard, rows.remainder, true});
   Remainder& remainder = series->remainder;
   if (remainder.rows > 0) {
-    remainder.gram /= noise.noise.white;
-    remainder.log_det += remainder.rows * std::log(noise.noise.white);
+    remainder.gram /= noise.white;
+    remainder.log_det += remainder.rows * std::log(noise.white);
   }
-  const auto solved = precision.solved.rightCols(count);
-  series->values =
-      (series->weight.cwiseInverse().asDiagonal() * solved).transpose();
-  remainder.gram += precision.whitened.gram.bottomRightCorner(count, count) -
-                    times(series->values, solved);
-  remainder.log_det +=
-      precision.whitened.log_det + series->weight.array().log().sum();
-  if (!std::isfinite(remainder.log_det) || !remainder.gram.allFinite())
+  if (noise.count == 0) {
+    series->weight = row_precisions(rows, noise.white, 0, rows.size());
+  } else if (!fold_correlated(rows, noise, *pilot, *series)) {
     return {};
-  for (Index i = 0; pilot && i < rows.size(); ++i)
-    series->y()[i] += (*pilot)(rows.x(0, i));
-  series->known = series->scale = Vector();
-  series->trend = rows.trend;
-  series->folded = true;
+  }
+  if (!std::isfinite(remainder.log_det + series->weight.sum()) ||
+      !remainder.gram.allFinite())
+    return {};
+
   const auto pyramid = std::make_shared<Pyramid>(series, context.scales, true);
-  return Data{pyramid,
-              noise.noise.count > 0 ? Pyramid::kExact : pyramid->start(),
+  return Data{pyramid, noise.count > 0 ? Pyramid::kExact : pyramid->start(),
               Pyramid::kExact, at.setting.noise};
 }
 

@@ -50,31 +50,21 @@ Series some_of(const Series& rows) { return thin(rows, 200); }
 // with a weekday of zeros. Jeffreys' prior mends that by adding half its
 // leverage to each point's events (Firth 1993). It fades here with the variance
 // of the regression, so that it acts only where less than an event informs it.
-Vector paddings(const Series& rows, const Vector& variances) {
+Vector paddings(const Series& rows, Vector precisions) {
   const Index p = rows.columns() - 1;
-  Vector result = Vector::Zero(rows.size());
-  if (p == 0) return result;
-  const auto weighted = [&](Index first) -> Matrix {
-    const Index count = std::min(kPerTask, rows.size() - first);
-    return rows.design(first, count).leftCols(p).array().colwise() /
-           variances.segment(first, count).array().sqrt();
-  };
-  Matrix gram = Matrix::Zero(p, p);
-  for (Index first = 0; first < rows.size(); first += kPerTask) {
-    const Matrix columns = weighted(first).transpose();
-    gram += outer(columns, columns);
-  }
-  if (!factorise(gram)) return result;
+
+  Matrix gram = rows.cross_products(precisions).topLeftCorner(p, p);
+  if (p == 0 || !factorise(gram)) return Vector::Zero(rows.size());
   const Matrix root = inverse_root(gram);
-  for (Index first = 0; first < rows.size(); first += kPerTask) {
-    const Vector leverage =
-        times(weighted(first), root).rowwise().squaredNorm();
-    for (Index k = 0; k < leverage.size(); ++k) {
-      result[first + k] =
-          leverage[k] / 2 * std::min(leverage[k] * variances[first + k], 1.0);
-    }
-  }
-  return result;
+  for_each_range(rows.size(), kPerTask, true, [&](Index first, Index end) {
+    const Eigen::ArrayXd doubts =
+        times_sparse(rows.design(first, end - first).leftCols(p), root)
+            .rowwise()
+            .squaredNorm();
+    precisions.segment(first, end - first).array() *=
+        doubts / 2 * doubts.min(1);
+  });
+  return precisions;
 }
 
 }  // namespace
@@ -83,25 +73,27 @@ Lineariser::Lineariser(Task& task) : task_(task) {
   const Rows& rows = task.rows;
   if (task.model.likelihood.empty() && rows.x_se == nullptr) return;
   const Sorted sorted = sort_rows(rows, true);
-  const auto column = [&](const double* values, double otherwise) -> Vector {
-    return Vector::NullaryExpr(rows.count, [&](Index i) {
-      return values ? values[sorted.row_of(i)] : otherwise;
+  const auto column = [&](const double* values) -> Vector {
+    return Vector::NullaryExpr(values ? rows.count : 0, [&](Index i) {
+      return values[sorted.row_of(i)];
     });
   };
-  y_ = column(rows.y, 0);
-  trials_ = column(rows.trials, 1);
-  offset_ = column(rows.offset, 0);
-  known_ = column(rows.se, 0).array().square();
-  x_share_.setZero(rows.count);
-  if (rows.x_se) x_variance_ = column(rows.x_se, 0).array().square();
+  y_ = column(rows.y);
+  trials_ = column(rows.trials);
+  offset_ = column(rows.offset);
+  known_ = column(rows.se).array().square();
+  x_variance_ = column(rows.x_se).array().square();
   if (task.model.likelihood.empty()) return;
   const double largest = y_.cwiseAbs().maxCoeff();
   const double scatter = std::sqrt(measure(sorted.series).scatter.front());
   likelihood_ = Likelihoods::make(task.model.likelihood,
                                   {std::min(scatter, largest / 8), largest});
   task.relief.setZero(rows.count);
-  for (Index i = 0; i < rows.count; ++i)
-    sites_.push_back(likelihood_->start(datum(i)));
+  sites_.resize(rows.count);
+  for_each_range(rows.count, kPerTask, true, [&](Index first, Index end) {
+    for (Index i = first; i < end; ++i)
+      sites_[i] = likelihood_->start(datum(i));
+  });
 }
 
 PseudoData Lineariser::start() const {
@@ -113,19 +105,22 @@ PseudoData Lineariser::start() const {
 // Additive noise is measured against the root mean square of y, so that scales
 // have a mean square inverse near 1, as the priors take them to.
 void Lineariser::write_sites(PseudoData& pseudo) const {
-  pseudo.known = known_ + x_share_;
-  if (!likelihood_) return;
   const Index n = y_.size();
-  const Vector variances =
-      Vector::NullaryExpr(n, [&](Index i) { return sites_[i].variance; });
-  pseudo.y = Vector::NullaryExpr(
-      n, [&](Index i) { return sites_[i].mean - offset_[i]; });
+  const auto variances = Vector::NullaryExpr(
+      n, [&](Index i) { return likelihood_ ? sites_[i].variance : 1; });
   if (!is_additive()) {
-    pseudo.known += variances;
-    return;
+    pseudo.known = variances;
+  } else if (known_.size() > 0) {
+    pseudo.known = known_.cwiseProduct(variances);
+  } else {
+    pseudo.known.setZero(n);
   }
+  if (x_share_.size() > 0) pseudo.known += x_share_;
+  if (!likelihood_) return;
+  pseudo.y = Vector::NullaryExpr(
+      n, [&](Index i) { return sites_[i].mean - offset(i); });
+  if (!is_additive()) return;
   pseudo.scale = (variances * y_.cwiseAbs2().mean()).cwiseSqrt();
-  pseudo.known = known_.cwiseProduct(variances) + x_share_;
   if (pseudo.known.isZero(0)) pseudo.known = Vector();
 }
 
@@ -137,7 +132,7 @@ void Lineariser::match_sites(const Trial& trial, const Series& rows,
   const double least = 1e-10 + square(unit) * noise.white;
   const Vector padding =
       paddings(rows, Vector::NullaryExpr(rows.size(), [&](Index point) {
-                 return sites_[trial.row_of(point)].variance;
+                 return 1 / sites_[trial.row_of(point)].variance;
                }));
   for_each_range(rows.size(), kPerTask, true, [&](Index first, Index end) {
     for (Index point = first; point < end; ++point) {
@@ -149,8 +144,7 @@ void Lineariser::match_sites(const Trial& trial, const Series& rows,
       if (!(cavity.variance < kVaguest))
         cavity = {std::isfinite(cavity.mean) ? cavity.mean : sites_[i].mean,
                   kVaguest};
-      const Site site =
-          likelihood_->match({y_[i], trials_[i], padding[point]}, cavity);
+      const Site site = likelihood_->match(datum(i, padding[point]), cavity);
       if (!std::isfinite(site.pseudo.mean + site.pseudo.variance + site.relief))
         continue;
       sites_[i] = move_towards(sites_[i], site.pseudo, damping_);
@@ -168,10 +162,10 @@ void Lineariser::match_additive_sites(const Series& rows, const Smoothed& curve,
     return square(unit) *
            noise.variance_at(rows.scale_at(i), rows.known_at(i) / square(unit));
   });
-  const Vector padding = paddings(rows, variances);
+  const Vector padding = paddings(rows, variances.cwiseInverse());
   for (Index i = 0; i < y_.size(); ++i) {
     const double own = variances[i];
-    const double mean = curve.means(i, 0) + offset_[i];
+    const double mean = curve.means(i, 0) + offset(i);
     const double variance =
         curve.variance[i] / std::max(1 - curve.variance[i] / own, kLeastShare);
     const Normal cavity{mean + variance * (mean - sites_[i].mean) / own,
@@ -260,7 +254,9 @@ PseudoData Lineariser::renew(const Trial& trial) {
 // there, so a search that ends there is no improvement.
 bool Lineariser::is_possible(const Smoothed& curve) const {
   if (!likelihood_ || !is_additive()) return true;
-  const double highest = (y_.array().abs().log() - offset_.array()).maxCoeff();
+  const double highest = Vector::NullaryExpr(y_.size(), [&](Index i) {
+                           return std::log(std::abs(y_[i])) - offset(i);
+                         }).maxCoeff();
   return curve.means.maxCoeff() < highest + 1;
 }
 

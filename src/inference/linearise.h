@@ -17,7 +17,12 @@ class Lineariser {
   std::unique_ptr<Trial> settle(std::unique_ptr<Trial> trial);
 
  private:
-  Datum datum(Index row) const { return {y_[row], trials_[row]}; }
+  Datum datum(Index row, double padding = 0) const {
+    return {y_[row], trials_.size() > 0 ? trials_[row] : 1, padding};
+  }
+  double offset(Index row) const {
+    return offset_.size() > 0 ? offset_[row] : 0;
+  }
   bool is_additive() const {
     return !likelihood_ || likelihood_->noise_is_additive();
   }
@@ -32,7 +37,7 @@ class Lineariser {
 
   Task& task_;
   std::unique_ptr<Likelihood> likelihood_;
-  // For each sorted row.
+  // For each sorted row; empty if not given.
   Vector y_;
   Vector trials_;
   Vector offset_;

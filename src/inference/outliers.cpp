@@ -5,6 +5,8 @@
 #include <cmath>
 #include <map>
 
+#include "support/algebra.h"
+
 namespace gpderiv {
 namespace {
 
@@ -145,9 +147,7 @@ double robust_variance(const Vector& values) {
     if (std::isfinite(values[i])) squares.push_back(square(values[i]));
   }
   if (squares.empty()) return 1;
-  const auto middle = squares.begin() + static_cast<Index>(squares.size() / 2);
-  std::nth_element(squares.begin(), middle, squares.end());
-  return *middle / kMedianSquare;
+  return ranked(squares, squares.size() / 2) / kMedianSquare;
 }
 
 // One outlier in three is followed by another, which as often as not is of

@@ -8,10 +8,10 @@
 namespace gpderiv {
 
 // A cubic spline through values that are dense beside the curve's bandwidth, in
-// the core's units. The curve must have no jump.
+// the units of `standard`. The curve must have no jump.
 class Pilot {
  public:
-  Pilot(const Candidate& candidate, const Mode& mode);
+  Pilot(const Candidate& candidate, const Mode& mode, const Standard& standard);
 
   double operator()(double x) const {
     const double position = std::max((x - first_) * rate_, 0.0);
@@ -23,7 +23,7 @@ class Pilot {
   }
 
   // The rows less this curve, with a constant for their trend.
-  Series residuals(const Series& rows) const;
+  Series residuals(Series rows) const;
 
  private:
   double first_;

@@ -40,10 +40,9 @@ Outline outline(const Candidate& candidate, const Mode& mode) {
   const double step = span / (4 * (mode.df + 2));
   Matrix x(3, kPlaces);
   for (Index k = 0; k < kPlaces; ++k) {
-    // Golden-ratio steps cannot fall in line with a cycle.
-    const double turn = std::fmod(static_cast<double>(k) * kGolden, 1.0);
-    const double place =
-        rows.x(0, static_cast<Index>(turn * static_cast<double>(rows.size())));
+    const double place = rows.x(
+        0,
+        static_cast<Index>(golden_place(k) * static_cast<double>(rows.size())));
     x.col(k) << place - step, place, place + step;
   }
   const Vector curve =

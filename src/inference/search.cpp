@@ -33,7 +33,7 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
   const bool tracking =
       effort == Effort::kGlancing || effort == Effort::kTracking;
   const double haste = effort == Effort::kGlancing ? kGlancingHaste : 0;
-  lead_apart();
+  lead_apart(guide, tracking);
   if (tracking) track(*guide, haste);
   weigh();
   if (!tracking || best_ == nullptr) lead_all(effort == Effort::kRough);
@@ -170,9 +170,12 @@ void Search::try_warps(const Variation& variation, const Search* guide,
                           &plain == best_ ? *best_mode_ : plain.modes.front(),
                           bar, before, haste);
     // A warp that is too quick for the fold needs the rows.
+    const auto error = [&](const Mode& mode) {
+      return std::max(folding_error(context_.scales, mode),
+                      plain.error_at(mode.at.hyper, Pyramid::kExact));
+    };
     if (warped.candidate && plain.data().folded &&
-        folding_error(context_.scales, warped.candidate->modes.front()) >
-            context_.model.tol) {
+        error(warped.candidate->modes.front()) > context_.model.tol) {
       Candidate rows(context_, leader_, plain.term(),
                      Data{pyramid_, Pyramid::kExact});
       rows.track(chosen[i]->on_rows());

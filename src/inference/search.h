@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "inference/long_series.h"
 #include "inference/warps.h"
 #include "inference/weights.h"
 #include "posterior/residuals.h"
@@ -85,6 +86,7 @@ class Search {
     double prior = 0;
     std::optional<double> doubt = {};          // See noise_doubt().
     std::unique_ptr<Candidate> unfolded = {};  // The leader, before a fold.
+    NoiseApart apart = {};                     // If the leader was fitted so.
 
     double log_evidence() const;
     const Candidate& on_rows() const { return unfolded ? *unfolded : *leader; }
@@ -95,8 +97,10 @@ class Search {
   std::optional<Best> likeliest() const;
   void lead(Rank rank);
 
-  void lead_apart();
-  void search(Group& group, const Sketch* sketch);
+  void lead_apart(const Search* guide, bool tracking);
+  void lead_together(const std::vector<Group*>& chosen);
+  std::unique_ptr<Candidate> search(const Group& group,
+                                    const Sketch* sketch) const;
   bool is_white_within_bins() const;
   void track(const Search& guide, double haste);
   void lead_all(bool rough);
@@ -120,6 +124,8 @@ class Search {
   std::vector<Group> groups_;
   // By the value of the mode that each is of.
   mutable std::list<std::pair<double, LeftOut>> scores_;
+  std::optional<Sketch> sketch_;
+  double anchor_ = kMissing;  // The value of the mode that it is about.
   const Candidate* best_ = nullptr;
   const Mode* best_mode_ = nullptr;
   double log_evidence_ = -kInfinity;

@@ -71,7 +71,8 @@ void Search::reduce_noise(Group& group) const {
       (correlated && rows.trend.size() > rows.trend.monomials()))
     return;
   const std::optional<Pilot> pilot =
-      correlated ? std::make_optional<Pilot>(leader, mode) : std::nullopt;
+      correlated ? std::make_optional<Pilot>(leader, mode, rows.standard)
+                 : std::nullopt;
   const std::optional<Data> data =
       fold(context_, rows, mode.at, pilot ? &*pilot : nullptr);
   if (!data) return;

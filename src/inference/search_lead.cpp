@@ -18,13 +18,20 @@ const LeftOut& Search::left_out(const Best& at, const Series& rows) const {
       return known;
   }
   if (scores_.size() > 1) scores_.pop_front();
+  const Solver& solver = *at.candidate.engine().solver;
+  const auto exactly = [&] {
+    const auto [coefficients, root] =
+        at.candidate.support(at.mode)->absorbed
+            ? regress(solver, rows, found.hyper)
+            : std::pair(found.coefficients, found.root);
+    return leave_out(solver, rows, found.hyper, coefficients, root);
+  };
   return scores_
       .emplace_back(
           found.value,
           pilot_serves(at.candidate, at.mode, rows, context_.model.tol)
               ? leave_out_by_pilot(at.candidate, at.mode, rows)
-              : leave_out(*at.candidate.engine().solver, rows, found.hyper,
-                          found.coefficients, found.root))
+              : exactly())
       .second;
 }
 
@@ -47,7 +54,8 @@ Sketch Search::sketch_about(const Best& at) const {
     return Sketch(rows, context_.scales, *leader_.kernel, found.hyper,
                   found.log_likelihood, slow, fast);
   };
-  if (found.hyper.noise.count == 0 && is_white_within_bins()) {
+  if (found.hyper.noise.count == 0 && is_white_within_bins() &&
+      !at.candidate.support(at.mode)->absorbed) {
     const Series& nodes =
         *pyramid_->at(std::max(at.mode.level, pyramid_->start()) + 1).series;
     if (nodes.size() < rows.size()) {
@@ -66,24 +74,33 @@ Sketch Search::sketch_about(const Best& at) const {
 // Bins cannot reduce rows that have known errors or correlated noise, until
 // that noise is known. Where correlation is overwhelming, white noise would
 // need a curve through every swing, which is dear to find and has no chance.
-void Search::lead_apart() {
+void Search::lead_apart(const Search* guide, bool tracking) {
   constexpr double kOverwhelming = 15;
   if (context_.model.tol == 0 || features_ > 0) return;
-  std::size_t first = 0;
+  auto group = groups_.begin();
   if (term(0).is_white() && context_.scales.known == 0) {
-    const double score = groups_.size() > 1 ? pyramid_->serial_score() : 0;
+    group = std::find_if(group, groups_.end(), [](const Group& each) {
+      return each.term->share_prior().has_value();
+    });
+    if (group == groups_.end()) return;
+    const double score = pyramid_->serial_score();
     if (score < kOverwhelming || score == kInfinity) return;
-    first = 1;
   }
-  Group& group = groups_[first];
+  ApartGuide known;
+  if (const Group* before =
+          guide ? &guide->groups_[group - groups_.begin()] : nullptr;
+      before && before->leader && before->apart.candidate) {
+    known = {before->leader.get(), before->apart.candidate.get(), tracking};
+  }
   FittedApart found =
-      fit_apart(context_, leader_, *group.term, pyramid_->exact());
-  if (!found.candidate || is_fast(context_.scales, *leader_.kernel,
-                                  found.candidate->modes.front().at.setting))
+      fit_apart(context_, leader_, *group->term, pyramid_->exact(), known);
+  if (!found.curve || is_fast(context_.scales, *leader_.kernel,
+                              found.curve->modes.front().at.setting))
     return;
-  group.leader = std::move(found.candidate);
-  group.doubt = found.noise_doubt;
-  overwhelming_ = first > 0;
+  group->leader = std::move(found.curve);
+  group->apart = std::move(found.noise);
+  group->doubt = found.noise_doubt;
+  overwhelming_ = group != groups_.begin();
 }
 
 // A plain cycle is the curve, whatever noise could mimic it.
@@ -95,8 +112,8 @@ void Search::look_for_cycle() {
   fast_ = other_cutoff > 0;
 }
 
-// A model that is far behind the best of all has no weight, whatever its rank.
-void Search::search(Group& group, const Sketch* sketch) {
+std::unique_ptr<Candidate> Search::search(const Group& group,
+                                          const Sketch* sketch) const {
   const Standing standing = group.term->standing();
   const double bar = context_.model.tol > 0
                          ? log_evidence_bar(showings(), standing)
@@ -108,31 +125,42 @@ void Search::search(Group& group, const Sketch* sketch) {
       Data{pyramid_, bins_serve ? pyramid_->start() : Pyramid::kExact});
   leader->search(bar, white_, sketch);
   admit(*leader);
-  group.leader = std::move(leader);
+  return leader;
+}
+
+// Each starts from a sketch about the best model yet.
+void Search::lead_together(const std::vector<Group*>& chosen) {
+  const std::optional<Best> best = likeliest();
+  if (best && !chosen.empty() && context_.model.tol > 0 &&
+      Sketch::serves(pyramid_->exact()) && best->mode.at.value != anchor_) {
+    anchor_ = best->mode.at.value;
+    sketch_.emplace(sketch_about(*best));
+  }
+  std::vector<std::unique_ptr<Candidate>> found(chosen.size());
+  for_each_task(chosen.size(), leader_.solver->linear(), [&](std::size_t i) {
+    found[i] = search(*chosen[i], best && sketch_ ? &*sketch_ : nullptr);
+  });
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    chosen[i]->leader = std::move(found[i]);
+    if (chosen[i]->term->is_white()) white_ = chosen[i]->leader.get();
+  }
 }
 
 // Searches the noise models of one rank, but for those that cannot have weight.
-// Each starts from a sketch about the best model yet.
+// Plain ones go in turn, since the first often rules out the rest.
 void Search::lead(Rank rank) {
   if (rank == Rank::kIndependent && overwhelming_) return;
-  const bool sketches =
-      context_.model.tol > 0 && Sketch::serves(pyramid_->exact());
-  std::optional<Sketch> sketch;
-  const Mode* anchor = nullptr;
+  std::vector<Group*> chosen;
   for (Group& group : groups_) {
     const Standing standing = group.term->standing();
     if (standing.rank != rank || group.leader ||
         (fast_ && group.term->can_mimic_cycle()) ||
         log_evidence_bar(showings(), standing) == kInfinity)
       continue;
-    const std::optional<Best> best = likeliest();
-    if (sketches && best && &best->mode != anchor) {
-      anchor = &best->mode;
-      sketch.emplace(sketch_about(*best));
-    }
-    search(group, sketch ? &*sketch : nullptr);
-    if (rank == Rank::kIndependent) white_ = group.leader.get();
+    chosen.push_back(&group);
+    if (rank != Rank::kShaped) lead_together(std::exchange(chosen, {}));
   }
+  lead_together(chosen);
 }
 
 // A fit apart looks only for a slow curve. If it leaves something that other
@@ -162,14 +190,16 @@ void Search::track(const Search& guide, double haste) {
   if (fast_) other_cutoff = guide.other_cutoff;
   const bool white_is_near =
       guide.groups_[0].log_evidence() > guide.log_evidence_ - kFarBehind;
-  if (features_ != guide.features_ ||
-      (white_is_near && (jumps || rows.size() != before.size())))
-    lead(Rank::kIndependent);
+  const bool changed = jumps || rows.size() != before.size();
+  // A feature is tried with white noise, and by itself changes no unwarped fit.
+  const bool featured = features_ != guide.features_;
+  if (changed && (featured || white_is_near)) lead(Rank::kIndependent);
   for_each_task(groups_.size(), leader_.solver->linear(), [&](std::size_t k) {
     Group& group = groups_[k];
     const Group& guiding = guide.groups_[k];
-    if (group.leader || !(guiding.prior > 0) || (k == 0 && overwhelming_))
-      return;
+    const bool wanted = guiding.prior > 0 ||
+                        (featured && guiding.leader && group.term->is_white());
+    if (group.leader || !wanted || (k == 0 && overwhelming_)) return;
     group.leader = std::make_unique<Candidate>(
         context_, leader_, *group.term,
         Data{pyramid_, guiding.on_rows().data().scan_level});
@@ -177,7 +207,9 @@ void Search::track(const Search& guide, double haste) {
     group.leader->track(guiding.on_rows());
     admit(*group.leader);
   });
-  if (jumps || guide.best_->space().warp()) lead(Rank::kCorrelated);
+  if (featured) lead(Rank::kIndependent);
+  if (jumps || (guide.best_->space().warp() && (changed || !featured)))
+    lead(Rank::kCorrelated);
 }
 
 }  // namespace gpderiv

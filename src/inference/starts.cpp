@@ -124,12 +124,11 @@ Objective::Points points_about(const Space& space, const Setting& peak) {
   return points;
 }
 
-// Golden-ratio steps cannot fall in line with a grid.
 Series thin(const Series& all, Index count) {
   std::vector<Index> chosen;
   for (Index i = 0; i < all.size(); ++i) {
-    const double turn = std::fmod(static_cast<double>(i) * kGolden, 1.0);
-    if (turn * all.rows() < static_cast<double>(count)) chosen.push_back(i);
+    if (golden_place(i) * all.rows() < static_cast<double>(count))
+      chosen.push_back(i);
   }
   return all.subset(chosen);
 }

@@ -4,6 +4,7 @@
 
 #include "data/working.h"
 #include "posterior/assembly.h"
+#include "support/algebra.h"
 
 namespace gpderiv {
 
@@ -21,9 +22,7 @@ double grain_of(const Series& rows) {
   if (changes.empty() ||
       static_cast<double>(changes.size()) > (1 - kOftenTied) * pairs)
     return 0;
-  const auto low = changes.begin() + static_cast<Index>(changes.size() / 3);
-  std::nth_element(changes.begin(), low, changes.end());
-  return kUsualChanges * *low;
+  return kUsualChanges * ranked(changes, changes.size() / 3);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "model/spectra.h"
+#include "support/algebra.h"
 
 namespace gpderiv {
 namespace {
@@ -84,10 +85,8 @@ bool passes_through_noise(const Context& context, const Candidate& candidate) {
     if (i % (1 + rows.size() / kSample) == 0)
       speeds.push_back(warp.derivative(rows.x(0, i), 1));
   }
-  const auto quartile =
-      speeds.begin() + static_cast<Index>(3 * speeds.size() / 4);
-  std::nth_element(speeds.begin(), quartile, speeds.end());
-  const Hyper local{at.hyper.variance, at.hyper.lengthscale / *quartile,
+  const double quartile = ranked(speeds, 3 * speeds.size() / 4);
+  const Hyper local{at.hyper.variance, at.hyper.lengthscale / quartile,
                     at.hyper.noise};
   const bool fast = local.lengthscale[0] < context.scales.fast_limit() &&
                     context.scales.spacing < context.scales.fast_limit() / 2;

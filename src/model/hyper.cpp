@@ -36,6 +36,13 @@ double Noise::correlated() const {
   return sum;
 }
 
+double Noise::reach() const {
+  constexpr double kTimescales = 36;
+  double longest = 0;
+  for (const Block& block : *this) longest = std::max(longest, block.timescale);
+  return kTimescales * longest;
+}
+
 bool Noise::is_shaped_like(const Noise& other) const {
   return loading == other.loading &&
          std::equal(begin(), end(), other.begin(), other.end(),

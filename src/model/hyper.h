@@ -47,6 +47,8 @@ struct Noise {
   const Block* begin() const { return blocks.data(); }
   const Block* end() const { return blocks.data() + count; }
   double correlated() const;
+  // The lag past which its covariance is below rounding error.
+  double reach() const;
   // Whether the two have the same states, and so can be solved together.
   bool is_shaped_like(const Noise& other) const;
   void rescale(double factor);

@@ -30,14 +30,25 @@ void for_each_bundle(const Posterior& posterior,
                 [&](std::size_t i) { work(bundles[i]); });
 }
 
-Assembly::Assembly(const Series& support, const Query& query)
+Assembly::Assembly(const Series& support, const Query& query, bool joint)
     : standard_(support.standard),
       terms_(Matrix::Zero(query.size(), support.columns() - 1)) {
   terms_.leftCols(support.trend.size()) =
       support.trend.at(query.sites).transpose();
-  if (query.adjust.size() > 0) {
+  const Absorbed* absorbed =
+      query.adjust.size() > 0 ? support.absorbed.get() : nullptr;
+  if (absorbed) {
+    Absorbed::Parts parts = absorbed->split(query.adjust, joint);
+    terms_.middleCols(support.trend.size(), parts.seen.rows()) =
+        parts.seen.transpose();
+    terms_.rightCols(1) = parts.unseen_lengths;
+    unseen_ = std::move(parts.unseen);
+  } else if (query.adjust.size() > 0) {
     terms_.rightCols(query.adjust.rows()) = query.adjust.transpose();
   }
+  offsets_ = times(terms_, standard_.offset);
+  if (absorbed)
+    offsets_ += query.adjust.transpose().lazyProduct(absorbed->mean);
   if (!query.subject.empty()) subjects_.emplace(support, query);
 }
 
@@ -51,8 +62,7 @@ Assembly::Linear Assembly::regression(const Vector& coefficients,
     left += subjects_->means().leftCols(terms_.cols());
     own += subjects_->means().rightCols(1);
   }
-  return {standard_.unit * (own + times(left, coefficients)) +
-              times(terms_, standard_.offset),
+  return {standard_.unit * (own + times(left, coefficients)) + offsets_,
           standard_.unit * times(left, root)};
 }
 
@@ -60,11 +70,13 @@ Assembly::Linear Assembly::complete(const Vector& coefficients,
                                     const Matrix& root,
                                     const Matrix& means) const {
   Linear linear = regression(coefficients, root, means);
-  if (!subjects_) return linear;
-  const Matrix rest = subjects_->loadings();
-  linear.loadings.conservativeResize(Eigen::NoChange,
-                                     root.cols() + rest.cols());
-  linear.loadings.rightCols(rest.cols()) = standard_.unit * rest;
+  const auto append = [&](Index kept, const Matrix& rest) {
+    linear.loadings.conservativeResize(Eigen::NoChange, kept + rest.cols());
+    linear.loadings.rightCols(rest.cols()) = standard_.unit * rest;
+  };
+  if (subjects_) append(root.cols(), subjects_->loadings());
+  if (unseen_.size() > 0)
+    append(root.cols() - 1, root(root.size() - 1) * unseen_.transpose());
   return linear;
 }
 
@@ -115,7 +127,7 @@ void for_each_joint(const Posterior& posterior,
       make_engines(posterior.model, posterior.frame());
   for_each_bundle(
       posterior, engines, components, shared, [&](const Bundle& bundle) {
-        const Assembly assembly(bundle.support, query);
+        const Assembly assembly(bundle.support, query, true);
         std::size_t index = bundle.first;
         for (const std::unique_ptr<Joint>& joint :
              bundle.solver.joint(bundle.support, bundle.batch, query.sites)) {

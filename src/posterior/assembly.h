@@ -27,7 +27,8 @@ void for_each_bundle(const Posterior& posterior,
 
 class Assembly {
  public:
-  Assembly(const Series& support, const Query& query);
+  // complete() needs `joint`.
+  Assembly(const Series& support, const Query& query, bool joint = false);
 
   // In the user's units.
   struct Linear {
@@ -47,7 +48,9 @@ class Assembly {
                     const Matrix& means) const;
 
   const Standard& standard_;
-  Matrix terms_;  // Sites by coefficients.
+  Matrix terms_;    // Sites by coefficients.
+  Vector offsets_;  // What the core's units leave out of each site's mean.
+  Matrix unseen_;   // As Absorbed::Parts has it.
   std::optional<SubjectTerms> subjects_;
 };
 

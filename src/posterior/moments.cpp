@@ -39,21 +39,47 @@ class Pool {
   explicit Pool(Index size)
       : law{Vector::Zero(size), Matrix::Zero(size, size)} {}
 
-  void add(const Component& component, const Gaussian& part) {
+  // `inflation` multiplies the part's covariance.
+  void add(double weight, const Gaussian& part, double inflation) {
     const Vector change = part.mean - law.mean;
-    const double share = component.weight / (weight_ + component.weight);
+    const double share = weight / (total += weight);
     law.mean += share * change;
     law.covariance +=
-        component.weight * component.inflation() * part.covariance +
-        weight_ * share * change.lazyProduct(change.transpose());
-    weight_ += component.weight;
+        share * (inflation * part.covariance - law.covariance +
+                 (1 - share) * change.lazyProduct(change.transpose()));
   }
 
   Gaussian law;
-
- private:
-  double weight_ = 0;
+  double total = 0;
 };
+
+// From the law of a support's own coefficients to that of the trend's monomials
+// and the adjust terms, in the user's units.
+Gaussian in_terms(const Series& support, const Gaussian& own) {
+  const Index monomials = support.trend.monomials();
+  const Index adjust = adjust_terms(support);
+  const Absorbed* absorbed = support.absorbed.get();
+  const double unit = support.standard.unit;
+  Matrix change = Matrix::Zero(monomials + adjust, own.mean.size());
+  change.topLeftCorner(monomials, monomials).setIdentity();
+  const Matrix loadings =
+      absorbed ? absorbed->loadings() : Matrix::Identity(adjust, adjust);
+  change.block(monomials, support.trend.size() + support.latent, adjust,
+               loadings.cols()) = loadings;
+  Gaussian law{
+      times(change, support.standard.offset + unit * own.mean),
+      square(unit) *
+          times_sparse(
+              times_sparse(own.covariance, change.transpose()).transpose(),
+              change.transpose())};
+  if (!absorbed) return law;
+  law.mean.tail(adjust) += absorbed->mean;
+  Matrix unseen = -outer(loadings, loadings);
+  add_gram(absorbed->whitener, nullptr, unseen);
+  law.covariance.bottomRightCorner(adjust, adjust) +=
+      square(unit) * own.covariance(own.covariance.size() - 1) * unseen;
+  return law;
+}
 
 }  // namespace
 
@@ -114,27 +140,23 @@ Gaussian joint_moments(const Posterior& posterior, const Query& query) {
   Pool pool(query.size());
   for_each_gaussian(posterior, query,
                     [&](std::size_t index, const Gaussian& law) {
-                      pool.add(posterior.components[index], law);
+                      const Component& component = posterior.components[index];
+                      pool.add(component.weight, law, component.inflation());
                     });
   return pool.law;
 }
 
 Gaussian coefficient_moments(const Posterior& posterior) {
-  const Index monomials = posterior.supports.front()->trend.monomials();
-  const Index adjust = posterior.adjust_terms();
-  Pool pool(monomials + adjust);
-  for (const Component& component : posterior.components) {
-    const Standard& standard = posterior.support(component).standard;
-    const auto without_jumps = [&](const Matrix& all) {
-      Matrix rows(monomials + adjust, all.cols());
-      rows.topRows(monomials) = all.topRows(monomials);
-      rows.bottomRows(adjust) = all.bottomRows(adjust);
-      return rows;
-    };
-    const Matrix root = standard.unit * without_jumps(component.root);
-    pool.add(component, {without_jumps(standard.offset +
-                                       standard.unit * component.coefficients),
-                         outer(root, root)});
+  Pool pool(posterior.supports.front()->trend.monomials() +
+            posterior.adjust_terms());
+  for (const std::shared_ptr<const Series>& support : posterior.supports) {
+    Pool own(support->columns() - 1);
+    for (const Component& each : posterior.components) {
+      if (&posterior.support(each) != support.get()) continue;
+      own.add(each.weight, {each.coefficients, outer(each.root, each.root)},
+              each.inflation());
+    }
+    if (own.total > 0) pool.add(own.total, in_terms(*support, own.law), 1);
   }
   return pool.law;
 }

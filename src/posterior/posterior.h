@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "data/absorb.h"
 #include "data/members.h"
 #include "data/sample.h"
 #include "model/adaptation.h"
@@ -46,7 +47,7 @@ struct Posterior {
   }
   const Frame& frame() const { return supports.front()->trend.frame; }
   Index adjust_terms() const {
-    return supports.front()->values.rows() - supports.front()->latent - 1;
+    return gpderiv::adjust_terms(*supports.front());
   }
 };
 

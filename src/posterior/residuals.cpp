@@ -39,7 +39,8 @@ Residuals from_moments(const Solver& solver, const Series& support,
       noise.diagonal -
       noise.solved.col(0).cwiseAbs2().cwiseProduct(fitted.variance) /
           square(unit);
-  return {unit * noise.solved.col(1).cwiseQuotient(left),
+  return {(left.array() > kLeastFreedom * noise.diagonal.array())
+              .select(unit * noise.solved.col(1).cwiseQuotient(left), kMissing),
           noise.innovations.col(1)};
 }
 
@@ -56,7 +57,8 @@ Residuals of_fitted_rows(const Solver& solver, const Series& support,
   }
   // A dense factorisation of this many rows takes a few milliseconds.
   constexpr Index kCheap = 300;
-  if (!solver.linear() && rows.size() > std::max(support.size(), kCheap)) {
+  if (support.absorbed ||
+      (!solver.linear() && rows.size() > std::max(support.size(), kCheap))) {
     return from_moments(solver, support, component, std::move(rows));
   }
   standardise_as(support.standard, rows);

@@ -8,6 +8,10 @@
 
 namespace gpderiv {
 
+// By an approximate leverage, a row that keeps less of its variance than this
+// cannot be told from one that a term of its own fits.
+inline constexpr double kLeastFreedom = 1e-3;
+
 // In the core's units.
 struct LeftOut {
   // The least-squares size of a step is sum / information.

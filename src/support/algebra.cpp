@@ -4,7 +4,9 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "support/lanes.h"
 #include "support/workers.h"
 
 namespace gpderiv {
@@ -22,8 +24,54 @@ Matrix times(const Matrix& a, const Matrix& b) {
 Matrix gram_of(const Matrix& a) {
   if (a.cols() > kManyColumns) checkpoint();
   Matrix result = Matrix::Zero(a.cols(), a.cols());
-  result.selfadjointView<Eigen::Lower>().rankUpdate(a.transpose());
+  if (a.size() > 0)
+    result.selfadjointView<Eigen::Lower>().rankUpdate(a.transpose());
   return result.selfadjointView<Eigen::Lower>();
+}
+
+void add_gram(const Eigen::Ref<const Matrix>& a, const double* weights,
+              Eigen::Ref<Matrix> gram) {
+  constexpr Index kFewColumns = 8;
+  constexpr Index kRowsAtOnce = 96;
+  const Eigen::Map<const Vector> all(weights, weights ? a.rows() : 0);
+  if (a.cols() <= kFewColumns) {
+    for (Index j = 0; j < a.cols(); ++j) {
+      for (Index i = j; i < a.cols(); ++i) {
+        const auto products = a.col(i).cwiseProduct(a.col(j));
+        gram(j, i) = gram(i, j) += weights ? products.dot(all) : products.sum();
+      }
+    }
+    return;
+  }
+  for (Index first = 0; first < a.rows(); first += kRowsAtOnce) {
+    const auto rows =
+        a.middleRows(first, std::min(kRowsAtOnce, a.rows() - first));
+    std::vector<Index> used;
+    for (Index j = 0; j < a.cols(); ++j) {
+      if (!rows.col(j).isZero(0)) used.push_back(j);
+    }
+    Matrix packed(rows.rows(), static_cast<Index>(used.size()));
+    for (Index j = 0; j < packed.cols(); ++j) packed.col(j) = rows.col(used[j]);
+    if (weights)
+      packed.array().colwise() *=
+          all.segment(first, rows.rows()).array().sqrt();
+    const Matrix part = gram_of(packed);
+    for (Index j = 0; j < part.cols(); ++j) {
+      for (Index i = 0; i < part.rows(); ++i)
+        gram(used[i], used[j]) += part(i, j);
+    }
+  }
+}
+
+Matrix times_sparse(const Matrix& a, const Eigen::Ref<const Matrix>& b) {
+  Matrix result = Matrix::Zero(a.rows(), b.cols());
+  for (Index j = 0; j < b.cols(); ++j) {
+    checkpoint();
+    for (Index k = 0; k < b.rows(); ++k) {
+      if (b(k, j) != 0) result.col(j) += b(k, j) * a.col(k);
+    }
+  }
+  return result;
 }
 
 double* BlockedGram::next_row(Index columns) {
@@ -42,6 +90,20 @@ void BlockedGram::flush(Index columns) {
   if (sum_.size() == 0) sum_.setZero(columns, columns);
   rows_.resize(columns, kRowsInBlock);
   filled_ = 0;
+}
+
+double ranked(std::vector<double>& values, std::size_t rank) {
+  std::nth_element(values.begin(), values.begin() + static_cast<Index>(rank),
+                   values.end());
+  return values[rank];
+}
+
+double log_product(const Vector& factors) {
+  LogProduct product;
+  const auto at = [&](Index i) { return i < factors.size() ? factors[i] : 1; };
+  for (Index i = 0; i < factors.size(); i += kLanes)
+    product.multiply(Lanes::Values{at(i), at(i + 1), at(i + 2), at(i + 3)});
+  return product.log(0) + product.log(1) + product.log(2) + product.log(3);
 }
 
 bool factorise(Matrix& a) {

@@ -3,6 +3,8 @@
 #ifndef GPDERIV_SUPPORT_ALGEBRA_H_
 #define GPDERIV_SUPPORT_ALGEBRA_H_
 
+#include <vector>
+
 #include "support/matrix.h"
 
 namespace gpderiv {
@@ -18,7 +20,14 @@ Matrix times(const Matrix& a, const Matrix& b);
 // a'a.
 Matrix gram_of(const Matrix& a);
 
-// The same, of a matrix that is given a row at a time.
+// Adds a'W a, where W has `weights` on its diagonal, or ones if that is null.
+// Columns that are mostly zero, as a factor's are, cost next to nothing.
+void add_gram(const Eigen::Ref<const Matrix>& a, const double* weights,
+              Eigen::Ref<Matrix> gram);
+// a b, for a `b` that may be mostly zero.
+Matrix times_sparse(const Matrix& a, const Eigen::Ref<const Matrix>& b);
+
+// a'a, of a matrix that is given a row at a time.
 class BlockedGram {
  public:
   double* next_row(Index columns);
@@ -32,6 +41,10 @@ class BlockedGram {
   Matrix sum_;
 };
 
+// The value of this rank, from 0. The smaller ones are moved before it.
+double ranked(std::vector<double>& values, std::size_t rank);
+// The sum of the logs of positive numbers.
+double log_product(const Vector& factors);
 // Overwrites `a` with its lower Cholesky factor; false if not positive.
 bool factorise(Matrix& a);
 // The upper triangular R with R R' = (lower lower')^-1.

@@ -42,6 +42,12 @@ inline double logistic(double log_odds) {
   return 1 / (1 + std::exp(-log_odds));
 }
 
+// The k-th of some places in [0, 1) that cannot fall in line with a cycle.
+inline double golden_place(Index k) {
+  const double turns = static_cast<double>(k) * kGolden;
+  return turns - static_cast<double>(static_cast<Index>(turns));
+}
+
 constexpr double factorial(int n) {
   double product = 1;
   for (int k = 2; k <= n; ++k) product *= k;

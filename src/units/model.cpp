@@ -1,4 +1,5 @@
 // The model and the data, compiled together.
+#include "data/absorb.cpp"
 #include "data/bins.cpp"
 #include "data/elimination.cpp"
 #include "data/members.cpp"

@@ -123,3 +123,11 @@ test_that("x and y are not copied", {
   withr::defer(lapply(wave, untracemem))
   expect_identical(lapply(stored[1:2], tracemem), lapply(wave, tracemem))
 })
+
+test_that("an `if` may choose whether there are known errors", {
+  data <- transform(wave_data(), error = 0.2)
+  rates <- function(fit) predict(fit, 1:3, deriv = 1)$estimate
+  fit <- function(known) gp_deriv(y ~ x, data, se = if (known) error)
+  expect_identical(rates(fit(FALSE)), rates(gp_deriv(y ~ x, data)))
+  expect_identical(rates(fit(TRUE)), rates(gp_deriv(y ~ x, data, se = error)))
+})

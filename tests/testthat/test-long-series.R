@@ -51,6 +51,47 @@ test_that("a request that is too large is refused with its size", {
   )
 })
 
+test_that("a filter that is split along time gives the whole one's answer", {
+  rows <- long[sort(sample(60000, 20003)), ]
+  rows$e <- runif(20003, 0.1, 0.3)
+  cases <- list(
+    list(kernel = kernel_matern(1.5, 3, 1), sigma2 = 0.09, trend = "none"),
+    list(kernel = kernel_matern(2.5, 3, 1), sigma2 = 0.05, se = quote(e)),
+    list(kernel = kernel_matern(2.5, 3, 1), sigma2 = 1e-8)
+  )
+  for (case in cases) {
+    figures <- function() {
+      fit <- do.call(gp_deriv, c(case, list(
+        y ~ x, rows, adjust = ~wind, noise = "white", method = "eb",
+        control = gp_control(tol = 0)
+      )))
+      unname(c(logLik(fit), coef(fit), diag(vcov(fit))))
+    }
+    # The portable code never splits.
+    whole <- withr::with_envvar(c(GPDERIV_PORTABLE = "1"), figures())
+    expect_near(figures() / whole, rep(1, length(whole)), 1e-6)
+  }
+})
+
+test_that("noise that is folded in stretches gives the exact posterior", {
+  rows <- long[-(16300:16500), ]
+  rows$y <- rows$y + c(arima.sim(list(ar = 0.7), nrow(rows), sd = 0.3))
+  fit <- gp_deriv(y ~ x, rows, adjust = ~wind, kernel = kernel_matern(2.5))
+  expect_true(fit$series[[1]]$posterior$supports[[1]]$folded)
+  exact <- update(
+    fit, noise = "ar1", adapt = FALSE, control = gp_control(tol = 0)
+  )
+  table <- predict(exact, 0:10, deriv = 0:1)
+  expect_posterior(
+    predict(fit, 0:10, deriv = 0:1),
+    list(mean = table$estimate, sd = table$std.error), 0.02
+  )
+  expect_near(c(logLik(fit)), c(logLik(exact)), 1)
+  expect_equal(
+    gp_hyper(fit)$loo[1], mean(residuals(exact, "loo")^2), tolerance = 1e-3
+  )
+})
+
 test_that("a fit to many adjust terms is the dense one", {
   wave <- wave_data(600)
   wave$x <- round(wave$x, 1)

@@ -11,8 +11,8 @@ class Binomial final : public ExponentialFamily {
   using ExponentialFamily::ExponentialFamily;
 
  private:
-  Cumulant cumulant(double eta) const override {
-    const double odds = std::exp(-std::abs(eta));
+  Cumulant cumulant(double eta, double exp_eta) const override {
+    const double odds = eta > 0 ? 1 / exp_eta : exp_eta;
     return {std::max(eta, 0.0) + std::log1p(odds),
             (eta > 0 ? 1 : odds) / (1 + odds), odds / square(1 + odds)};
   }

@@ -69,7 +69,8 @@ class ExponentialFamily : public Likelihood {
     double slope;
     double bend;
   };
-  virtual Cumulant cumulant(double eta) const = 0;
+  // Given exp(eta) too, which a ladder of values has at no cost.
+  virtual Cumulant cumulant(double eta, double exp_eta) const = 0;
   // The eta at which the mean of y is y.
   virtual double link(const Datum& datum) const = 0;
   // The datum with `events` more of each outcome.
@@ -77,6 +78,7 @@ class ExponentialFamily : public Likelihood {
 
  private:
   Normal start(const Datum& datum) const final;
+  Cumulant cumulant_at(double eta) const;
 };
 
 }  // namespace gpderiv

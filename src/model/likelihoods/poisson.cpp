@@ -11,8 +11,7 @@ class Poisson final : public ExponentialFamily {
   using ExponentialFamily::ExponentialFamily;
 
  private:
-  Cumulant cumulant(double eta) const override {
-    const double mean = std::exp(std::min(eta, 300.0));
+  Cumulant cumulant(double /*eta*/, double mean) const override {
     return {mean, mean, mean};
   }
   double link(const Datum& datum) const override { return std::log(datum.y); }

@@ -14,11 +14,7 @@ Band::Band(const Kernel& kernel, const Series& series, const Hyper& hyper,
            bool exact, bool keep)
     : kernel_(kernel), series_(series), hyper_(hyper) {
   if (!exact && series.x.rows() == 1) {
-    constexpr double kNoiseReach = 36;
-    reach_ = kernel.reach(hyper.lengthscale[0]);
-    for (const Block& block : hyper.noise) {
-      reach_ = std::max(reach_, kNoiseReach * block.timescale);
-    }
+    reach_ = std::max(kernel.reach(hyper.lengthscale[0]), hyper.noise.reach());
   }
   partition();
   whitened_ = {Matrix::Zero(series.columns(), series.columns()), 0};

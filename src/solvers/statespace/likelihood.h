@@ -20,6 +20,34 @@ struct LikelihoodTask {
   std::function<Matrix(int)> contrasts = {};
 };
 
+// The upper triangle of a sum of cross-products.
+struct LaneGram {
+  explicit LaneGram(Index columns)
+      : columns(columns), entries(columns * (columns + 1) / 2, 0) {}
+
+  // Of a row whose entries from `count` on are zero.
+  GPDERIV_INLINE void add(const Lanes* row, Index count, const Lanes& weight) {
+    Lanes* entry = entries.data();
+    for (Index j = 0; j < count; ++j) {
+      const Lanes scaled = row[j] * weight;
+      for (Index i = 0; i <= j; ++i) *entry++ += scaled * row[i];
+    }
+  }
+
+  Matrix matrix(int lane) const {
+    Matrix result(columns, columns);
+    const Lanes* entry = entries.data();
+    for (Index j = 0; j < columns; ++j) {
+      for (Index i = 0; i <= j; ++i)
+        result(i, j) = result(j, i) = (*entry++)[lane];
+    }
+    return result;
+  }
+
+  Index columns;
+  std::vector<Lanes> entries;
+};
+
 template <class Size>
 class Likelihood {
  public:
@@ -28,9 +56,7 @@ class Likelihood {
         filter_(task.problem, kInfinity),
         blocked_(filter_.columns > kManyColumns ? task.count : 0,
                  BlockedGram()),
-        gram_(
-            blocked_.empty() ? filter_.columns * (filter_.columns + 1) / 2 : 0,
-            0) {}
+        gram_(blocked_.empty() ? filter_.columns : 0) {}
 
   // Going back needs a record of each point. Only the last segment's is made on
   // the way out; the others are walked again from a saved filter.
@@ -77,11 +103,8 @@ class Likelihood {
       for (Index j = 0; j < filter.columns; ++j)
         row[j] = root * filter.innovations[j][lane];
     }
-    Lanes* entry = gram_.data();
-    for (Index j = 0; blocked_.empty() && j < filter.columns; ++j) {
-      const Lanes scaled = filter.innovations[j] * filter.factor.precision;
-      for (Index i = 0; i <= j; ++i) *entry++ += scaled * filter.innovations[i];
-    }
+    gram_.add(filter.innovations.data(), gram_.columns,
+              filter.factor.precision);
   }
 
  private:
@@ -91,23 +114,14 @@ class Likelihood {
   void report(int lane) {
     Whitened& result = task_.results[lane];
     result.log_det = determinant_.log(lane) - filter_.diffuse.log(lane);
-    if (!blocked_.empty()) {
-      result.gram = blocked_[lane].take(filter_.columns);
-      return;
-    }
-    result.gram.resize(filter_.columns, filter_.columns);
-    const Lanes* entry = gram_.data();
-    for (Index j = 0; j < filter_.columns; ++j) {
-      for (Index i = 0; i <= j; ++i) {
-        result.gram(i, j) = result.gram(j, i) = (*entry++)[lane];
-      }
-    }
+    result.gram = blocked_.empty() ? gram_.matrix(lane)
+                                   : blocked_[lane].take(filter_.columns);
   }
 
   const LikelihoodTask& task_;
   Filter<Size, false> filter_;
   std::vector<BlockedGram> blocked_;  // For each lane, if columns are many.
-  std::vector<Lanes> gram_;
+  LaneGram gram_;
   LogProduct determinant_;
   Backward<Size>* recorder_ = nullptr;
   bool summing_ = true;

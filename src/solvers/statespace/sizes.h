@@ -1,11 +1,13 @@
 // The states that get unrolled code of their own: those of the default kernels
 // with white or AR(1) noise, and of the roughest with the other noise models,
-// on which those are compared.
+// on which those are compared. Long memory has four blocks in most monthly
+// records, and so has that size with every default kernel.
 #ifndef GPDERIV_SOLVERS_STATESPACE_SIZES_H_
 #define GPDERIV_SOLVERS_STATESPACE_SIZES_H_
 
 #include "solvers/statespace/likelihood.h"
 #include "solvers/statespace/smoother.h"
+#include "solvers/statespace/strands.h"
 
 namespace gpderiv::statespace {
 
@@ -32,6 +34,7 @@ bool run_if_common(const Task& task) {
 bool run_fixed(const LikelihoodTask& task);
 bool run_fixed_noise(const LikelihoodTask& task);
 bool run_fixed(const SmootherTask& task);
+bool run_fixed(const StrandsTask& task);
 
 }  // namespace gpderiv::statespace
 

@@ -1,7 +1,9 @@
 // The state-space solver: exact, and linear in the number of points.
+#include <algorithm>
 #include <cmath>
 #include <string>
 
+#include "solvers/statespace/independent.h"
 #include "solvers/statespace/sizes.h"
 
 namespace gpderiv::statespace {
@@ -12,6 +14,10 @@ void run_any(const Task& task) {
   if (wide_lanes() && run_fixed(task)) return;
   Job<AnySize> job(task);
   run_in_lanes(job);
+}
+
+void run_likelihood(const LikelihoodTask& task) {
+  if (!run_independent(task)) run_any<Likelihood>(task);
 }
 
 // A joint law holds the links of every stop at once.
@@ -54,8 +60,8 @@ class StateSpace final : public Solver {
   std::vector<Whitened> whiten(const Series& series,
                                const Batch& batch) const override {
     std::vector<Whitened> results(batch.size());
-    run_any<Likelihood>(
-        LikelihoodTask{pose(series, batch), results.data(), lanes_of(batch)});
+    if (whiten_in_strands(series, batch, results)) return results;
+    run_likelihood({pose(series, batch), results.data(), lanes_of(batch)});
     return results;
   }
 
@@ -68,10 +74,9 @@ class StateSpace final : public Solver {
       each.places.resize(by_row ? series.size() : 0);
       each.row_variances.resize(each.places.size());
     }
-    run_any<Likelihood>(LikelihoodTask{
-        pose(series, batch), whitened.data(), lanes_of(batch),
-        Wanted{results.data(), lanes_of(batch)},
-        [&](int lane) { return contrasts(lane, whitened[lane]); }});
+    run_likelihood({pose(series, batch), whitened.data(), lanes_of(batch),
+                    Wanted{results.data(), lanes_of(batch)},
+                    [&](int lane) { return contrasts(lane, whitened[lane]); }});
     return results;
   }
 
@@ -120,8 +125,7 @@ class StateSpace final : public Solver {
                      Matrix(n, series.columns()),
                      Vector(n)};
     const Problem problem{series, Process(markov_, &hyper, 1), exact_};
-    run_any<Likelihood>(LikelihoodTask{problem, &result.whitened, 1,
-                                       Wanted{nullptr, 0, &result}});
+    run_likelihood({problem, &result.whitened, 1, Wanted{nullptr, 0, &result}});
     return result;
   }
 
@@ -130,6 +134,25 @@ class StateSpace final : public Solver {
   bool linear() const override { return true; }
 
  private:
+  // One or two values would leave most of the lanes idle. False unless it
+  // served.
+  bool whiten_in_strands(const Series& series, const Batch& batch,
+                         std::vector<Whitened>& results) const {
+    constexpr Index kLeastPoints = 20000;
+    if (series.size() < kLeastPoints || batch.size() > 2 || !wide_lanes() ||
+        !markov_.damped || batch[0].warp || !series.trend.breaks.empty() ||
+        series.columns() > kManyColumns)
+      return false;
+    for_each_task(batch.size(), true, [&](std::size_t i) {
+      std::array<Strand, kLanes> strands;
+      if (run_fixed(StrandsTask{pose(series, {batch[i]}), strands}))
+        results[i] = join(strands).value_or(Whitened());
+    });
+    return std::all_of(
+        results.begin(), results.end(),
+        [](const Whitened& each) { return each.log_det < kInfinity; });
+  }
+
   static int lanes_of(const Batch& batch) {
     return static_cast<int>(batch.size());
   }
