@@ -229,8 +229,10 @@ check_summaries <- function(fit, ends) {
     weighting = pick(c("even", "regression"), c(4, 1)), subjects = subjects
   )
   stopifnot("the mean rate is not finite" = is_finite(mean_rate))
-  # These cost more than the fit, so only some cases have them.
-  if (runif(1) > 0.1) return(invisible())
+  # These cost more than the fit, so only some cases have them, and fewer where
+  # a far x makes the grid as long as it can be.
+  vast <- diff(ends) > 500 * fit$series[[1]]$posterior$finest
+  if (runif(1) > if (vast) 0.005 else 0.1) return(invisible())
   over <- if (runif(1) < 0.5) window()
   groups <- as.character(fit$group$values)
   band <- predict(fit, ends, deriv = 1, interval = "simultaneous", over = over)
