@@ -171,8 +171,8 @@
 #' * **Screening.** The spectrum of the best fit's residuals sketches the
 #'   likelihood of every other noise model, by Whittle's approximation. The
 #'   exact search starts from the sketch's peaks, and skips a model that the
-#'   sketch puts far behind. A mode whose weight is below `tol` is taken at its
-#'   peak, and components of far less weight are merged or left out.
+#'   sketch puts far behind. A mode whose weight is below `tol / 5` is taken at
+#'   its peak, and components of far less weight are merged or left out.
 #' * **Thinning.** A surface of 800 rows or more finds its starting values on
 #'   400 of them, if those resolve it.
 #' * **Fitted values** of over 20,000 rows come from a spline through the curve,

@@ -79,7 +79,7 @@ class Averager {
   }
 
   // Laplace's approximation is good enough to rule a mode out, and for one of
-  // less weight than tol its peak serves for all its nodes.
+  // well under tol in weight its peak serves for all its nodes.
   void finish_candidates() {
     std::vector<Entry*> found;
     double best = -kInfinity;
@@ -89,7 +89,7 @@ class Averager {
       best = std::max(best, entry.log_weight());
     }
     require_likelihood(best > -kInfinity);
-    const double light = best + std::log(model_.tol);
+    const double light = best + std::log(model_.tol / 5);
     const double least = best + std::log(std::max(model_.tol, 1e-6) / 100);
     shares_.resize(found.size());
     for_each_task(found.size(), all_linear(engines_), [&](std::size_t i) {

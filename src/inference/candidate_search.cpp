@@ -8,10 +8,10 @@
 namespace gpderiv {
 namespace {
 
-// The gain, in log units, at which a climb has found a peak exactly, and a
-// warp's.
+// The gain, in log units, at which a climb has found a peak.
 constexpr double kPeakTolerance = 2e-4;
 constexpr double kWarpTolerance = 5e-3;
+constexpr double kSketchTolerance = 1e-2;
 // A mode this far below another, in log units, has no weight to speak of.
 constexpr double kNegligible = 7;
 // A climb rarely gains more than this many times what its next step expects.
@@ -78,11 +78,9 @@ void Candidate::ascend(Peak peak) {
   const Abandon abandon = [&](const Peak& here, double gain) {
     return cannot_matter(here, gain) || is_known(here.at, kSameMode / 2);
   };
-  // A climb's last step is taken unchecked, and misses the peak by about as
-  // many sds as it expected to gain in log units.
-  const double tolerance =
-      std::max({space_.warp() ? kWarpTolerance : kPeakTolerance,
-                bayes_ ? context_.model.tol : 0, haste});
+  const double tolerance = std::max(haste, data_.sketch    ? kSketchTolerance
+                                           : space_.warp() ? kWarpTolerance
+                                                           : kPeakTolerance);
   int level = data_.finest_level < Pyramid::kExact
                   ? data_.finest_level
                   : level_for({peak.at}, 0, data_.scan_level);
