@@ -106,8 +106,15 @@ Matrix posterior_draws(const Posterior& posterior, const Query& query,
   Matrix result(query.size(), count);
   for_each_block(posterior, query, count, normals,
                  [&](const Matrix& block, const Index* draws) {
-                   for (Index i = 0; i < block.rows(); ++i)
-                     result.col(draws[i]) = block.row(i);
+                   // A cache line of draws at a time.
+                   constexpr Index kLine = 8;
+                   for (Index first = 0; first < block.rows(); first += kLine) {
+                     const Index end = std::min(first + kLine, block.rows());
+                     for (Index site = 0; site < block.cols(); ++site) {
+                       for (Index i = first; i < end; ++i)
+                         result(site, draws[i]) = block(i, site);
+                     }
+                   }
                  });
   return result;
 }

@@ -114,8 +114,8 @@ struct Factor {
       column[j] = 1;
       if (size.cyclic(own) && j == size.first(own)) column[j + 1] = 0;
       step.turn(size, own, j + 1, column);
-      FOR_STATES(int part = 0; part < own; ++part) {
-        step.turn(size, part, size.first(part + 1), column);
+      FOR_STATES(int part = 0; part < size.parts; ++part) {
+        if (part < own) step.turn(size, part, size.first(part + 1), column);
       }
       const int first = size.first(own);
       FOR_STATES(int i = 0; i < first; ++i) {

@@ -30,45 +30,54 @@ Matrix lane_matrix(const Lanes* rows, Index states, int lane) {
 // part in 1e11, to outweigh that.
 void small_root(const Lanes* covariance, Index n, int lane, double* root) {
   for (Index j = n - 1; j >= 0; --j) {
-    for (Index i = j; i >= 0; --i) {
-      double sum = covariance[i * n + j][lane];
-      if (i == j) sum = sum * (1 + 1e-11) + 1e-280;
+    const auto left = [&](Index i, double sum) {
       for (Index k = j + 1; k < n; ++k)
         sum -= root[i * n + k] * root[j * n + k];
-      const double pivot = root[j * n + j];
-      root[i * n + j] = i == j      ? std::sqrt(std::max(sum, 0.0))
-                        : pivot > 0 ? sum / pivot
-                                    : 0;
-    }
+      return sum;
+    };
+    const double variance =
+        left(j, covariance[j * n + j][lane] * (1 + 1e-11) + 1e-280);
+    const double pivot = root[j * n + j] = std::sqrt(std::max(variance, 0.0));
+    const double inverse = pivot > 0 ? 1 / pivot : 0;
+    for (Index i = 0; i < j; ++i)
+      root[i * n + j] = left(i, covariance[i * n + j][lane]) * inverse;
   }
 }
 
-// One step back along the chain: state <- gain state + root shocks, for four
-// draws at a time. The matrices have a row for each draw.
+// One step back along the chain: state <- gain state + root shocks. The
+// matrices have a row for each draw, and their rows are a multiple of kLanes.
 struct DrawStep {
   static constexpr Index kMost = AnySize::kStates;
 
   GPDERIV_INLINE void run() {
+    // Enough sums at once that none waits for its own last term.
+    constexpr Index kSets = 4;
+    Index first = 0;
+    for (; first + kSets * kLanes <= state.rows(); first += kSets * kLanes)
+      advance<kSets>(first);
+    for (; first < state.rows(); first += kLanes) advance<1>(first);
+  }
+
+  template <Index Sets>
+  GPDERIV_INLINE void advance(Index first) {
     const Index n = state.cols();
-    const auto load = [](const double* from) GPDERIV_LAMBDA {
-      Lanes::Values values;
-      std::memcpy(&values, from, sizeof values);
-      return Lanes(values);
-    };
-    for (Index first = 0; first < state.rows(); first += kLanes) {
-      Lanes next[kMost];
-      for (Index i = 0; i < n; ++i) {
-        Lanes carried = 0;
-        Lanes added = 0;
-        for (Index j = 0; j < n; ++j)
-          carried += gain[i * n + j] * load(&state(first, j));
-        for (Index j = i; j < n; ++j)
-          added += root[i * n + j] * load(&shocks(first, j));
-        next[i] = carried + added;
-      }
-      for (Index i = 0; i < n; ++i)
-        std::memcpy(&state(first, i), &next[i].values, sizeof(Lanes));
+    Lanes next[kMost][Sets];
+    for (Index i = 0; i < n; ++i) {
+      Lanes sums[Sets] = {};
+      const auto add = [&](double weight, const double* from) GPDERIV_LAMBDA {
+#pragma GCC unroll 4
+        for (Index set = 0; set < Sets; ++set) {
+          Lanes::Values values;
+          std::memcpy(&values, from + set * kLanes, sizeof values);
+          sums[set] += weight * Lanes(values);
+        }
+      };
+      for (Index j = 0; j < n; ++j) add(gain[i * n + j], &state(first, j));
+      for (Index j = i; j < n; ++j) add(root[i * n + j], &shocks(first, j));
+      std::copy_n(sums, Sets, next[i]);
     }
+    for (Index i = 0; i < n; ++i)
+      std::memcpy(&state(first, i), next[i], sizeof next[i]);
   }
 
   Matrix& state;
@@ -125,7 +134,7 @@ class Chain final : public Joint {
 
   Matrix deviations(Index draws, Normals& normals) override {
     const Index n = links_->states;
-    Matrix result = Matrix::Zero(draws, means_.rows());
+    Matrix result(draws, means_.rows());
     Matrix state = Matrix::Zero((draws + kLanes - 1) / kLanes * kLanes, n);
     DrawStep step{state};
     for (Index q = stops_->size() - 1; q >= 0; --q) {
@@ -135,10 +144,12 @@ class Chain final : public Joint {
       step.shocks = normals.take(state.rows(), n);
       run_in_lanes(step);
       for (Index k = stops_->first[q]; k < stops_->first[q + 1]; ++k) {
-        for (Index j = 0; j < state.cols(); ++j) {
-          const double weight = loadings_(j, k);
-          if (weight != 0)
-            result.col(stops_->site[k]) += weight * state.col(j).head(draws);
+        const int order = stops_->order[k];
+        auto drawn = result.col(stops_->site[k]);
+        drawn = loadings_(order, k) * state.col(order).head(draws);
+        for (int j = 0; j < order; ++j) {
+          if (loadings_(j, k) != 0)
+            drawn += loadings_(j, k) * state.col(j).head(draws);
         }
       }
     }

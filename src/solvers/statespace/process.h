@@ -16,8 +16,9 @@
 #include "solvers/solver.h"
 #include "support/lanes.h"
 
-// A loop over states. Files that fix the sizes have it unrolled.
-#ifdef GPDERIV_FIXED_SIZES
+// A loop over states. Files that fix the sizes have it unrolled. Clang does as
+// well unasked, and compiles several times faster.
+#if defined(GPDERIV_FIXED_SIZES) && !defined(__clang__)
 #define FOR_STATES _Pragma("GCC unroll 20") for
 #else
 #define FOR_STATES for
