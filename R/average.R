@@ -14,8 +14,8 @@
 #' least-squares line through the curve over the window or, for `deriv = 2`,
 #' twice the leading coefficient of the least-squares parabola. It weights the
 #' middle of the window most, and is usually the more precise. Its sum, like
-#' that for `deriv = 0`, has at most 3,000 points, and is rough for a window
-#' over about 1,000 times the fit's resolution.
+#' that for `deriv = 0`, has at most 2,400 points, and is rough for a window
+#' over about 800 times the fit's resolution.
 #'
 #' A mean rate leaves out the jump at a step or a break, under either weighting:
 #' it is the mean of the derivative on the two sides. So it can differ from the
@@ -161,7 +161,7 @@ window_means <- function(fit, series, windows, order, versus, level,
     baseline$weight <- -baseline$weight
     rules <- lapply(rules, function(own) Map(c, own, baseline))
   }
-  # The nodes' covariance is dense, so many windows go in batches.
+  # Each window has a weight for every node, so many windows go in batches.
   sizes <- lengths(lapply(rules, `[[`, "x"))
   batches <- unname(split(rules, cumsum(sizes) %/% 128L))
   stack_columns(lapply(batches, function(batch) {
@@ -226,7 +226,8 @@ regression_rule <- function(from, to, order, step, jumps = numeric()) {
 #' @return A list of `at` and `weight`.
 #' @noRd
 unit_quadrature <- function(panels, cuts) {
-  panels <- min(max(ceiling(panels), 4), 1000)
+  # Two windows of the most must fit in the Cholesky solver's joint law.
+  panels <- min(max(ceiling(panels), 4), 800)
   edges <- sort(c(0:panels / panels, cuts))
   widths <- rep(diff(edges), each = 3L)
   middles <- rep(edges[-1L], each = 3L) - widths / 2

@@ -78,8 +78,8 @@ class Averager {
             model_.select_by_loo ? -share.loo : share.optimum.log_evidence};
   }
 
-  // Laplace's approximation is good enough to rule a mode out, and for one of
-  // well under tol in weight its peak serves for all its nodes.
+  // For a mode whose weight is well under tol, Laplace's approximation is good
+  // enough, and its peak serves for all its nodes.
   void finish_candidates() {
     std::vector<Entry*> found;
     double best = -kInfinity;
@@ -89,16 +89,15 @@ class Averager {
       best = std::max(best, entry.log_weight());
     }
     require_likelihood(best > -kInfinity);
-    const double light = best + std::log(model_.tol / 5);
-    const double least = best + std::log(std::max(model_.tol, 1e-6) / 100);
+    const double light = best + std::log(std::max(model_.tol / 5, 1e-8));
+
     shares_.resize(found.size());
     for_each_task(found.size(), all_linear(engines_), [&](std::size_t i) {
       Entry& entry = *found[i];
       Candidate& candidate = *entry.candidate;
       for (Mode& mode : candidate.modes) {
-        const double log_weight = entry.log_prior + mode.log_evidence;
-        if (!model_.bayes || !mode.admitted || log_weight < least) continue;
-        if (log_weight < light) {
+        if (!model_.bayes || !mode.admitted) continue;
+        if (entry.log_prior + mode.log_evidence < light) {
           mode.nodes = {{mode.at, mode.log_evidence}};
         } else {
           candidate.integrate(mode, is_settled(entry.noise_doubt));

@@ -16,21 +16,8 @@ double new_row_variance(const Series& support, const Noise& noise, double scale,
          Noise{support.pooling->spread.white}.variance_at(scale, known);
 }
 
-// Calls visit(index, law) for each component.
-template <class Visit>
-void for_each_gaussian(const Posterior& posterior, const Query& query,
-                       const Visit& visit) {
-  for_each_joint(
-      posterior, posterior.components, query, false,
-      [&](std::size_t index, const Assembly::Linear& linear, Joint& joint) {
-        const double unit =
-            posterior.support(posterior.components[index]).standard.unit;
-        Gaussian law{linear.mean, joint.covariance() * square(unit)};
-        law.covariance.diagonal() = law.covariance.diagonal().cwiseMax(0);
-        host::add_product(1, linear.loadings, Use::kPlain, linear.loadings,
-                          Use::kTransposed, law.covariance);
-        visit(index, law);
-      });
+double unit_of(const Posterior& posterior, std::size_t index) {
+  return posterior.support(posterior.components[index]).standard.unit;
 }
 
 // The moments of a mixture, one component at a time, as in Welford's method.
@@ -122,27 +109,32 @@ std::vector<Marginal> functionals(const Posterior& posterior,
                                   double level) {
   const auto count = static_cast<Index>(posterior.components.size());
   Moments moments{Matrix(count, weights.rows()), Matrix(count, weights.rows())};
-  for_each_gaussian(
-      posterior, query, [&](std::size_t index, const Gaussian& law) {
+  for_each_joint(
+      posterior, posterior.components, query, false,
+      [&](std::size_t index, const Assembly::Linear& linear, Joint& joint) {
         const auto row = static_cast<Index>(index);
-        moments.means.row(row) = times(weights, law.mean).transpose();
+        moments.means.row(row) = times(weights, linear.mean).transpose();
         moments.variances.row(row) =
-            host::product(weights, Use::kPlain, law.covariance, Use::kPlain)
-                .cwiseProduct(weights)
-                .rowwise()
-                .sum()
-                .cwiseMax(0);
+            square(unit_of(posterior, index)) *
+                joint.variances(weights).cwiseMax(0) +
+            times(weights, linear.loadings).rowwise().squaredNorm();
       });
   return Mixture(posterior.components, level).summarise(moments);
 }
 
 Gaussian joint_moments(const Posterior& posterior, const Query& query) {
   Pool pool(query.size());
-  for_each_gaussian(posterior, query,
-                    [&](std::size_t index, const Gaussian& law) {
-                      const Component& component = posterior.components[index];
-                      pool.add(component.weight, law, component.inflation());
-                    });
+  for_each_joint(
+      posterior, posterior.components, query, false,
+      [&](std::size_t index, const Assembly::Linear& linear, Joint& joint) {
+        Gaussian law{linear.mean,
+                     joint.covariance() * square(unit_of(posterior, index))};
+        law.covariance.diagonal() = law.covariance.diagonal().cwiseMax(0);
+        host::add_product(1, linear.loadings, Use::kPlain, linear.loadings,
+                          Use::kTransposed, law.covariance);
+        const Component& component = posterior.components[index];
+        pool.add(component.weight, law, component.inflation());
+      });
   return pool.law;
 }
 

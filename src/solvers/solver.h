@@ -93,6 +93,8 @@ class Joint {
   virtual ~Joint() = default;
   virtual const Matrix& means() const = 0;
   virtual Matrix covariance() const = 0;
+  // Of each row of `weights` times the sites.
+  virtual Vector variances(const Matrix& weights) const = 0;
   // Draws by sites, about the mean.
   virtual Matrix deviations(Index draws, Normals& normals) = 0;
 };

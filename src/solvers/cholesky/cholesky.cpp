@@ -17,6 +17,12 @@ class DenseJoint final : public Joint {
 
   const Matrix& means() const override { return means_; }
   Matrix covariance() const override { return covariance_; }
+  Vector variances(const Matrix& weights) const override {
+    return host::product(weights, Use::kPlain, covariance_, Use::kPlain)
+        .cwiseProduct(weights)
+        .rowwise()
+        .sum();
+  }
   Matrix deviations(Index draws, Normals& normals) override {
     if (root_.rows() == 0) root_ = host::pivoted_root(covariance_);
     return host::product(normals.take(draws, root_.cols()), Use::kPlain, root_,

@@ -132,6 +132,25 @@ class Chain final : public Joint {
     return result;
   }
 
+  // `pull` holds each sum's weights on the state, through the sites so far.
+  Vector variances(const Matrix& weights) const override {
+    const Index n = links_->states;
+    Vector result = Vector::Zero(weights.rows());
+    Matrix pull = Matrix::Zero(weights.rows(), n);
+    for (Index q = 0; q < stops_->size(); ++q) {
+      for (Index k = stops_->first[q]; k < stops_->first[q + 1]; ++k) {
+        pull += weights.col(stops_->site[k])
+                    .lazyProduct(loadings_.col(k).transpose());
+      }
+      result += times(pull, lane_matrix(links_->spread(q), n, lane_))
+                    .cwiseProduct(pull)
+                    .rowwise()
+                    .sum();
+      pull = times(pull, lane_matrix(links_->gain(q), n, lane_));
+    }
+    return result;
+  }
+
   Matrix deviations(Index draws, Normals& normals) override {
     const Index n = links_->states;
     Matrix result(draws, means_.rows());

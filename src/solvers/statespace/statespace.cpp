@@ -44,6 +44,9 @@ class Nothing final : public Joint {
   Matrix covariance() const override {
     return Matrix::Zero(zeros_.rows(), zeros_.rows());
   }
+  Vector variances(const Matrix& weights) const override {
+    return Vector::Zero(weights.rows());
+  }
   Matrix deviations(Index draws, Normals& /*normals*/) override {
     return Matrix::Zero(draws, zeros_.rows());
   }
