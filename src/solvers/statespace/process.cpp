@@ -52,7 +52,7 @@ Process::Process(const Markov& markov, const Hyper* first, std::size_t count)
 void Process::chain_rule(double x, int order, Lanes* weights) const {
   std::fill_n(weights, order, 0);
   weights[order] = 1;
-  for (int lane = 0; warped() && lane < kLanes; ++lane) {
+  for (int lane = 0; warped() && order > 0 && lane < kLanes; ++lane) {
     const Point bell = warps[lane]->chain_rule(x, order);
     for (int k = 0; k <= order; ++k) weights[k].values[lane] = bell[k];
   }
