@@ -62,8 +62,8 @@ instead the trend and acceleration that papers report: the slope of the
 least-squares line through the curve over the window or, for \code{deriv = 2},
 twice the leading coefficient of the least-squares parabola. It weights the
 middle of the window most, and is usually the more precise. Its sum, like
-that for \code{deriv = 0}, has at most 3,000 points, and is rough for a window
-over about 1,000 times the fit's resolution.
+that for \code{deriv = 0}, has at most 2,400 points, and is rough for a window
+over about 800 times the fit's resolution.
 
 A mean rate leaves out the jump at a step or a break, under either weighting:
 it is the mean of the derivative on the two sides. So it can differ from the

@@ -38,7 +38,9 @@ A parameter that a candidate lacks is \code{NA}.
 }
 \description{
 A candidate is a kernel with a noise model. Its parameters are shown at their
-empirical-Bayes optimum, around which \code{method = "bayes"} averages. Noise
+empirical-Bayes optimum. With \code{method = "bayes"} that is so for the leading
+one, unless it is warped; the rest are at the posterior modes around which
+the fit averages, so their \code{logLik} is a little below its maximum. Noise
 models that were screened out have no rows. A kernel and a noise model have a
 second row if they were also weighed with smoothness that varies along x.
 }

@@ -164,6 +164,8 @@ points. That leaves the likelihood unchanged for any curve that is a cubic
 in each bin. Bins are halved until what they lose of the data is only
 noise, and what they hide of the fitted process moves the posterior mean by
 an estimated \code{tol} standard deviations or less.
+If the \code{adjust} terms outnumber those points, the combinations of them that
+the points cannot see are integrated out once, exactly.
 \item \strong{Folding.} If the data leave little doubt about the noise, it is held at
 its peak, and Student's t stands for the doubt. If its memory is also short
 beside the curve's, it is folded into weights, so that the reduction
@@ -173,8 +175,8 @@ the exact filter runs on every row.
 \item \strong{Screening.} The spectrum of the best fit's residuals sketches the
 likelihood of every other noise model, by Whittle's approximation. The
 exact search starts from the sketch's peaks, and skips a model that the
-sketch puts far behind. Mixture components whose weight is far below \code{tol}
-are merged or left out.
+sketch puts far behind. A mode whose weight is below \code{tol / 5} is taken at
+its peak, and components of far less weight are merged or left out.
 \item \strong{Thinning.} A surface of 800 rows or more finds its starting values on
 400 of them, if those resolve it.
 \item \strong{Fitted values} of over 20,000 rows come from a spline through the curve,

@@ -163,13 +163,9 @@ random_groups <- function(formula, n) {
   formula
 }
 
-#' The arguments of a fit, the orders to predict, and a line describing them
-#' @param seed An integer.
-random_case <- function(seed) {
-  set.seed(seed)
-  kernel <- random_kernel()
-  n <- min(kernel$rows, round(7 * 3000^(runif(1)^2)))
-  series <- random_series(n)
+#' Random arguments of `gp_deriv()` that any model can take
+#' @param n A number, the count of rows.
+random_settings <- function(n) {
   settings <- list(
     trend = pick(c("linear", "constant", "quadratic", "none"), c(4, 1, 1, 1)),
     noise = pick(
@@ -187,6 +183,17 @@ random_case <- function(seed) {
   if (n >= 60 && n <= 3000 && runif(1) < 0.04) settings$adjust <- ~batch
   if (runif(1) < 0.1) settings$per <- 10^runif(1, -3, 3)
   if (runif(1) < 0.1) settings$lambda <- 10^runif(1, -10, 2)
+  settings
+}
+
+#' The arguments of a fit, the orders to predict, and a line describing them
+#' @param seed An integer.
+random_case <- function(seed) {
+  set.seed(seed)
+  kernel <- random_kernel()
+  n <- min(kernel$rows, round(7 * 3000^(runif(1)^2)))
+  series <- random_series(n)
+  settings <- random_settings(n)
   surface <- is.null(kernel$kernel) && n <= 100 && runif(1) < 0.15
   response <- pick(names(responses), c(9, 1, 1, 1))
   if (surface) {

@@ -68,7 +68,7 @@ double Warp::derivative(double x, int order) const {
 // Faa di Bruno's formula: the weights are the Bell polynomials
 //   B(n, k) = sum_i choose(n - 1, i - 1) w^(i) B(n - i, k - 1).
 Point Warp::chain_rule(double x, int order) const {
-if (order == 1) return Eigen::Vector2d(0, derivative(x, 1));
+  if (order == 1) return Eigen::Vector2d(0, derivative(x, 1));
   Point speeds(order + 1);
   for (int i = 1; i <= order; ++i) speeds[i] = derivative(x, i);
   Matrix bell = Matrix::Zero(order + 1, order + 1);
