@@ -50,7 +50,7 @@ blemishes <- list(
   none = function(n) 0,
   outliers = function(n) {
     rows <- sample.int(n, ceiling(n / pick(c(10, 1000))))
-    replace(numeric(n), rows, rnorm(rows) * 10^runif(1, 1, 6))
+    replace(numeric(n), rows, rnorm(length(rows)) * 10^runif(1, 1, 6))
   },
   steps = function(n) {
     cumsum(replace(numeric(n), sample.int(n, 2), rnorm(2) * 10^runif(1, 1, 4)))

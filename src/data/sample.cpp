@@ -229,6 +229,7 @@ Scales measure(const Series& series) {
   Scales scales;
   scales.unit = series.standard.unit;
   scales.rows = series.rows();
+  scales.weight = std::max(scales.rows, series.weight.sum());
   if (series.known.size() > 0) {
     scales.prior_known = scales.known = series.known.mean();
     scales.least_known = series.known.minCoeff();

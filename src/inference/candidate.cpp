@@ -130,7 +130,7 @@ void Candidate::integrate(Mode& mode, bool hold_noise) const {
                     mode.level, true);
     mode.admitted = admitted;
   }
-  for (;; ++mode.level) {
+  for (;;) {
     const Objective posterior = objective(mode.level, true);
     mode.nodes = space_.warp() ? sample_about(posterior, mode.peak)
                                : gpderiv::integrate(posterior, mode.peak, axes);
@@ -146,6 +146,8 @@ void Candidate::integrate(Mode& mode, bool hold_noise) const {
                     error_at(node.evaluation.hyper, mode.level);
     }
     if (!(mode.error > context_.model.tol) || is_finest()) return;
+    // Absorbed terms have other columns at each level.
+    mode.at = objective(++mode.level, true).evaluate({mode.peak.at})[0];
   }
 }
 

@@ -141,9 +141,13 @@ void Lineariser::match_sites(const Trial& trial, const Series& rows,
       Normal cavity{sites_[i].mean - sd * left_out.scores[point],
                     std::max(square(sd) - sites_[i].variance,
                              least / rows.weight_at(point))};
-      if (!(cavity.variance < kVaguest))
-        cavity = {std::isfinite(cavity.mean) ? cavity.mean : sites_[i].mean,
+      if (!(cavity.variance < kVaguest)) {
+        // It keeps its pull, so a far and vague mean must come nearer.
+        const double shift =
+            (cavity.mean - sites_[i].mean) * kVaguest / cavity.variance;
+        cavity = {sites_[i].mean + (std::isfinite(shift) ? shift : 0),
                   kVaguest};
+      }
       const Site site = likelihood_->match(datum(i, padding[point]), cavity);
       if (!std::isfinite(site.pseudo.mean + site.pseudo.variance + site.relief))
         continue;

@@ -252,6 +252,11 @@ void Search::choose_reading() {
     }
   }
   weigh();
+  if (best_ != nullptr || !reading_matters_) return;
+  // The noise that was ruled out may be all that had been searched.
+  lead(Rank::kIndependent);
+  lead(Rank::kCorrelated);
+  choose_reading();
 }
 
 }  // namespace gpderiv

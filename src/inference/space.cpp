@@ -60,8 +60,7 @@ Space::Space(const Context& context, const Engine& engine,
       term_(term),
       fixed_{1, add_lengths(), held.value_or(NoiseSetting())},
       amplitude_(engine.kernel->amplitude(fixed_.lengthscale)),
-      floor_(
-          engine.solver->noise_floor(static_cast<Index>(context.scales.rows))),
+      floor_(engine.solver->noise_floor(context.scales.weight)),
       variances_(context.model, context.scales,
                  engine.spec.variance.times(1 / square(context.scales.unit)),
                  held ? Limits{held->sigma2, held->sigma2}

@@ -17,6 +17,8 @@ struct Scales {
 
   double unit = 1;  // Of y.
   double rows = 0;
+  double weight = 0;  // Of all the rows, where that is more than their number.
+
   double distinct = 0;  // Values of x, near ties counted once.
   Point span;           // The range of x.
   Point extent;         // The same, less far outliers.

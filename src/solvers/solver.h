@@ -129,7 +129,7 @@ class Solver : public Whitener {
                               bool complete) const = 0;
 
   // The least white noise, over the prior variance of f, that can be solved.
-  virtual double noise_floor(Index points) const = 0;
+  virtual double noise_floor(double weight) const = 0;
 };
 
 // `exact` turns off steady-state gains and banding.

@@ -248,3 +248,17 @@ test_that("counts that stop at a step are fitted as having stopped", {
     expect_lt(sum(fitted(fit)[31:60]), 3)
   }
 })
+
+test_that("a lone far count is believed over the others' extrapolation", {
+  data <- data.frame(
+    x = c(1, 2, 5, 6, 55, 79, 123, 218, 440, 604, 776, 833, 1419, 1916, 71584),
+    count = c(0, 1, 2, 1, 3, 6, 0, 0, 8, 0, 0, 12, 5, 5, 0),
+    hours = c(2, 14, 15, 13, 12, 36, 1, 2, 95, 1, 4, 83, 54, 57, 2)
+  )
+  fit <- gp_deriv(
+    count ~ x + offset(log(hours)), data, family = poisson(),
+    trend = "quadratic", method = "eb"
+  )
+  # Two hours with no events put the log rate below about log(3 / 2).
+  expect_lt(predict(fit, 71584)$estimate, log(3 / 2))
+})

@@ -90,3 +90,18 @@ test_that("AR(1) noise of no variance is no noise, across long gaps too", {
   at <- c(0, 0.5, 1)
   expect_equal(predict(fits[[1]], at, 0:1), predict(fits[[2]], at, 0:1))
 })
+
+test_that("rows of very little noise do not break the dense solver", {
+  withr::local_seed(5)
+  data <- data.frame(x = c(sort(runif(59)), 1e5))
+  data$y <- 1e3 * (1:60 > 5) + rnorm(60) * 10^sin(1:60 / 10)
+  fit <- suppressWarnings(
+    gp_deriv(
+      y ~ x, data, kernel = kernel_integrated(), trend = "none",
+      adapt = "variance"
+    ),
+    classes = "gpderiv_contradiction"
+  )
+  level <- predict(fit, 0.5)
+  expect_lt(abs(level$estimate - 1e3), 3 * level$std.error)
+})

@@ -63,3 +63,13 @@ test_that("the default judges rows among many terms, and keeps a small fit", {
   expect_lt(length(serialize(fit, NULL)), 8 * 2400 * 200)
   expect_equal(sd(residuals(fit)[-1000]), 0.3 * sqrt(11 / 12), tolerance = 0.04)
 })
+
+test_that("a mode that moves to finer bins takes their columns", {
+  withr::local_seed(4)
+  data <- data.frame(x = runif(2400), batch = factor(sample(120, 2400, TRUE)))
+  data$y <- sin(runif(1, 2, 12) * data$x) + rnorm(2400, sd = runif(1, 0.1, 1))
+  fit <- gp_deriv(y ~ x, data, adjust = ~batch)
+  spline <- lm(y ~ batch + poly(x, 12), data)
+  terms <- grep("batch", names(coef(spline)), value = TRUE)
+  expect_near(coef(fit)[terms], coef(spline)[terms], 0.05)
+})

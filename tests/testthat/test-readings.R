@@ -89,3 +89,16 @@ test_that("a sharp curve is fitted by kernels that cannot be warped", {
   )
   for (fit in fits) expect_near(predict(fit, c(2, 8))$estimate, c(-1, 1), 0.1)
 })
+
+test_that("noise that turns out to be the signal leaves a curve to fit", {
+  withr::local_seed(64)
+  data <- data.frame(x = runif(300))
+  data$y <- sin(160 * data$x) + 0.1 * rt(300, 1.5)
+  data$error <- 0.07 * runif(300)
+  fit <- suppressWarnings(
+    gp_deriv(y ~ x, data, x_se = error), classes = "gpderiv_contradiction"
+  )
+  # Errors in x as wide as the cycle leave only its mean to be seen.
+  level <- predict(fit, 1:9 / 10)
+  expect_lt(max(abs(level$estimate / level$std.error)), 3)
+})

@@ -157,9 +157,10 @@ class Cholesky final : public Solver {
     return result;
   }
 
-  // Rounding errors in K add up, over its points, to about this eigenvalue.
-  double noise_floor(Index points) const override {
-    return 4 * kEpsilon * static_cast<double>(points + 10);
+  // Rounding errors in K add up, over its weighted points, to about this
+  // eigenvalue.
+  double noise_floor(double weight) const override {
+    return 4 * kEpsilon * (weight + 10);
   }
   std::size_t width() const override { return 1; }
   bool linear() const override { return false; }

@@ -132,7 +132,7 @@ class StateSpace final : public Solver {
     return result;
   }
 
-  double noise_floor(Index /*points*/) const override { return 1e-26; }
+  double noise_floor(double /*weight*/) const override { return 1e-26; }
   std::size_t width() const override { return kLanes; }
   bool linear() const override { return true; }
 
