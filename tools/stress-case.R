@@ -298,6 +298,7 @@ explained <- paste(
   "The trend's term .* is constant or collinear", "This model needs at least",
   "looks like a missing-value code", "too small to square", "`breaks` must",
   "`subject` needs at least 2", "`adjust` term .* is collinear",
+  "With `subject`, the noise is so small", "fitted without `x_se`",
   sep = "|"
 )
 

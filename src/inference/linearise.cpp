@@ -271,9 +271,18 @@ std::unique_ptr<Trial> Lineariser::settle(std::unique_ptr<Trial> trial) {
     Adaptation adaptation = trial->adaptation;
     adaptation.pseudo = renew(*trial);
     const Smoothed before = trial->expected(judged);
-    auto next = std::make_unique<Trial>(
-        task_, std::move(adaptation), task_.sorted(), trial.get(),
-        search > 0 ? Effort::kTracking : Effort::kFull);
+    std::unique_ptr<Trial> next;
+    try {
+      next = std::make_unique<Trial>(
+          task_, std::move(adaptation), task_.sorted(), trial.get(),
+          search > 0 ? Effort::kTracking : Effort::kFull);
+    } catch (const Unfittable& cause) {
+      if (x_variance_.size() == 0) throw;
+      throw Unfittable(
+          std::string("The data could be fitted without `x_se`, but not with "
+                      "it. Check that it is in the units of x. ") +
+          cause.what());
+    }
     const Smoothed after = next->expected(judged);
     if (is_possible(before) && !is_possible(after)) break;
     trial = std::move(next);

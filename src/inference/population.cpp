@@ -159,7 +159,12 @@ Series Population::pool(const Series& rows, const Cohort& cohort,
   const Nodes nodes = place_nodes(
       rows, row_precisions(rows, spread.white, 0, rows.size()), bins_);
   const Elimination elimination(cohort, nodes, spread);
-  require_likelihood(elimination.deviance() < kInfinity);
+  if (!(elimination.deviance() < kInfinity)) {
+    throw Unfittable(
+        "With `subject`, the noise is so small beside the differences between "
+        "subjects that rounding error swamps the likelihood. Fit each subject "
+        "as a group, with `y ~ x | id`.");
+  }
   return elimination.reduced(of_rows_.model.shares_noise, of_rows_.model.tol);
 }
 

@@ -65,8 +65,17 @@ void Search::reduce_noise(Group& group) const {
   }
   const Series& rows = pyramid_->exact();
   const Mode& mode = *relevant[0];
+  // Folded noise cannot be raised to the least that a solver needs.
+  const Hyper& hyper = mode.at.hyper;
+  const auto needs_more = [&](const Engine& engine) {
+    constexpr double kRoom = 100;
+    return kRoom * engine.solver->noise_floor(context_.scales.weight) *
+               hyper.variance >
+           hyper.noise.variance_at(1, context_.scales.least_known);
+  };
+  if (std::any_of(engines_.begin(), engines_.end(), needs_more)) return;
   // Under correlated noise, a jump is not smooth.
-  const bool correlated = mode.at.hyper.noise.count > 0;
+  const bool correlated = hyper.noise.count > 0;
   if (rows.pooling ||
       (correlated && rows.trend.size() > rows.trend.monomials()))
     return;

@@ -105,3 +105,45 @@ test_that("rows of very little noise do not break the dense solver", {
   level <- predict(fit, 0.5)
   expect_lt(abs(level$estimate - 1e3), 3 * level$std.error)
 })
+
+test_that("known errors below the dense solver's precision are raised to it", {
+  withr::local_seed(1)
+  data <- data.frame(x = rep(runif(5), 40) + rnorm(200, sd = 1e-4))
+  data$error <- 10^runif(200, -8, -5)
+  fit <- suppressWarnings(
+    gp_deriv(
+      exp(5 * x) ~ x, data, se = error, kernel = kernel_se(), noise = "white",
+      adapt = FALSE
+    ),
+    classes = "gpderiv_contradiction"
+  )
+  rate <- predict(fit, data$x[1:5], deriv = 1)
+  expect_equal(rate$estimate, 5 * exp(5 * data$x[1:5]), tolerance = 0.01)
+})
+
+test_that("a likelihood that rounding swamps is refused with its cause", {
+  skip_on_cran() # Where rounding strikes depends on the platform.
+  withr::local_seed(1)
+  x <- rep_len(1:5, 18) + rnorm(18, sd = 1e-4)
+  y <- (round(x) == 4) * runif(18)
+  data <- data.frame(x, y, id = sample(9, 18, TRUE), z = rnorm(18))
+  expect_error(
+    gp_deriv(
+      y ~ x, data, subject = id, adjust = ~z, trend = "none", noise = "white"
+    ),
+    "With `subject`, the noise is so small"
+  )
+
+  withr::local_seed(2)
+  data <- data.frame(
+    x = c(runif(41), 1e5), y = c(rnorm(41), 1e4), wide = 1e4 * runif(42),
+    error = 10^runif(42, -3, 0)
+  )
+  expect_error(
+    gp_deriv(
+      y ~ x, data, x_se = wide, se = error, breaks = sort(data$x)[40],
+      method = "eb", noise = "longmemory"
+    ),
+    "fitted without `x_se`, but not with it"
+  )
+})
