@@ -140,13 +140,17 @@ adjust_matrix <- function(adjust, columns, design) {
   expanded
 }
 
+# More columns than harmonics or a calendar's factors have. Fewer are not worth
+# unpacking at each use.
+many_columns <- 48L
+
 #' A series' data as a fit keeps them. Of `adjust` columns that are many and
 #' mostly zero, as a factor's are, it keeps only the other entries.
 #' @param data List, the core's data.
 #' @noRd
 pack_adjust <- function(data) {
   columns <- data$adjust
-  if (NCOL(columns) > 48L) {
+  if (NCOL(columns) > many_columns) {
     at <- which(columns != 0)
     if (length(at) < length(columns) / 4) {
       data$adjust <- list(at = at, values = columns[at])

@@ -88,7 +88,7 @@ class Averager {
       found.push_back(&entry);
       best = std::max(best, entry.log_weight());
     }
-    require_likelihood(best > -kInfinity);
+    require_likelihood(model_, best > -kInfinity);
     const double light = best + std::log(std::max(model_.tol / 5, 1e-8));
 
     shares_.resize(found.size());
@@ -177,7 +177,7 @@ class Averager {
         }
       }
     }
-    require_likelihood(total > 0 && std::isfinite(total));
+    require_likelihood(model_, total > 0 && std::isfinite(total));
     for (Share& share : shares_) share.weight /= total;
     for (Component& each : components) each.weight /= total;
   }

@@ -11,14 +11,24 @@ namespace {
 // What "eb" takes from the likelihood for each parameter of correlated noise.
 constexpr double kChargePerParameter = 1.5;
 
+bool fixes_parameter(const KernelSpec& kernel) {
+  return kernel.variance.fixed() ||
+         std::any_of(kernel.lengthscale.begin(), kernel.lengthscale.end(),
+                     [](const Limits& limits) { return limits.fixed(); });
+}
+
 }  // namespace
 
-void require_likelihood(bool computed) {
-  if (!computed) {
-    throw Unfittable(
-        "The likelihood cannot be computed for this model. Leave its fixed "
-        "parameters to be estimated, or bring them nearer the data's scale.");
-  }
+void require_likelihood(const Model& model, bool computed) {
+  if (computed) return;
+  const bool fixed =
+      model.lambda.fixed() || model.sigma2.fixed() ||
+      std::any_of(model.kernels.begin(), model.kernels.end(), fixes_parameter);
+  throw Unfittable(
+      std::string("The likelihood cannot be computed for this model. ") +
+      (fixed ? "Leave its fixed parameters to be estimated, or bring them "
+               "nearer the data's scale."
+             : "Look for a value in the data that is far from all the rest."));
 }
 
 Candidate::Candidate(const Context& context, const Engine& engine,

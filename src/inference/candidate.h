@@ -60,7 +60,7 @@ inline double finest_df(const Mode& mode) {
 }
 
 // Throws unless `computed`.
-void require_likelihood(bool computed);
+void require_likelihood(const Model& model, bool computed);
 
 class Candidate {
  public:

@@ -52,7 +52,6 @@ Series some_of(const Series& rows) { return thin(rows, 200); }
 // of the regression, so that it acts only where less than an event informs it.
 Vector paddings(const Series& rows, Vector precisions) {
   const Index p = rows.columns() - 1;
-
   Matrix gram = rows.cross_products(precisions).topLeftCorner(p, p);
   if (p == 0 || !factorise(gram)) return Vector::Zero(rows.size());
   const Matrix root = inverse_root(gram);

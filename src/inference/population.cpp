@@ -85,7 +85,7 @@ Population::Population(const Model& model, Sample& sample, Index subjects,
   free_nodes_ = free_nodes(rows);
   if (!guide || reshape) shape_deviations(rows);
   peak_ = find_spread(rows, guide);
-  require_likelihood(peak_.value > -kInfinity);
+  require_likelihood(of_rows_.model, peak_.value > -kInfinity);
   const SpreadPosterior posterior(of_rows_, cohort_, free_nodes_);
   log_volume_ = laplace(peak_) - peak_.value + posterior.log_prior(peak_.at);
   const Standard further =
@@ -113,7 +113,7 @@ void Population::shape_deviations(const Series& rows) {
   const SpreadPosterior posterior(of_rows_, cohort_, free_nodes_);
   const Elimination pilot(cohort_, free_nodes_,
                           posterior.spread(posterior.start()));
-  require_likelihood(pilot.deviance() < kInfinity);
+  require_likelihood(of_rows_.model, pilot.deviance() < kInfinity);
   const Eigen::Map<const Vector> x(free_nodes_.x.data(), free_nodes_.size());
   const Vector trend =
       times(rows.trend.at(Sites::values_at(x.transpose())).transpose(),

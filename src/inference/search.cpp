@@ -45,7 +45,7 @@ Search::Search(const Context& context, const std::vector<Engine>& engines,
   if (variation && !stand_in_ && !is_saturated())
     try_warps(*variation, guide, tracking, haste);
   choose_reading();
-  require_likelihood(best_ != nullptr);
+  require_likelihood(context.model, best_ != nullptr);
 }
 
 double Search::Group::log_evidence() const {

@@ -40,7 +40,8 @@ test_that("a trend that x cannot pin down is refused", {
 test_that("a likelihood that overflows is an error", {
   expect_refusal(
     gp_deriv(y ~ x, wave, kernel = kernel_poly(10, 1e300, 1), sigma2 = 1),
-    "The likelihood cannot be computed"
+        "cannot be computed for this model. Leave its fixed parameters"
+
   )
   expect_refusal(gp_deriv(y ~ x, wave, per = 1e300), "at most 1e+40")
 })
@@ -144,6 +145,6 @@ test_that("a likelihood that rounding swamps is refused with its cause", {
       y ~ x, data, x_se = wide, se = error, breaks = sort(data$x)[40],
       method = "eb", noise = "longmemory"
     ),
-    "fitted without `x_se`, but not with it"
+    "fitted without `x_se`, but not with it.*far from all the rest"
   )
 })

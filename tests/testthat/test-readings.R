@@ -102,3 +102,22 @@ test_that("noise that turns out to be the signal leaves a curve to fit", {
   level <- predict(fit, 1:9 / 10)
   expect_lt(max(abs(level$estimate / level$std.error)), 3)
 })
+
+test_that("one row's growing error leaves the bands much as they were", {
+  data <- under_arma(0.3, ma = rep(1, 11), n = 300, seed = 2)
+  widths <- vapply(0:4 / 6, function(error) {
+    data$y[140] <- data$y[140] + error
+    rate <- predict(gp_deriv(y ~ x, data), deriv = 1)
+    median(rate$conf.high - rate$conf.low)
+  }, 0)
+  expect_lt(max(widths) / min(widths), 1.6)
+})
+
+test_that("a broad peak in the noise does not hide its slow part", {
+  rates <- do.call(rbind, lapply(1:30, function(seed) {
+    data <- under_arma(0.3, ma = rep(1, 4), n = 300, seed = seed)
+    predict(gp_deriv(y ~ x, data, noise = "oscillating"), 1:19 / 20, deriv = 1)
+  }))
+  truth <- 7 * cos(7 * rates$x) + 2 * rates$x
+  expect_gt(mean(rates$conf.low < truth & truth < rates$conf.high), 0.94)
+})

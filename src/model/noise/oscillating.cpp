@@ -1,5 +1,7 @@
 // Noise of correlation exp(-lag / timescale) cos(2 pi lag / period), whose
-// `coherence` is the time scale over the period.
+// `coherence` is the time scale over the period. A cycle that soon loses its
+// phase comes with AR(1) noise of the same time scale.
+
 #include "model/noise/noise.h"
 
 namespace gpderiv {
@@ -9,7 +11,7 @@ class Oscillating final : public NoiseTerm {
  public:
   using NoiseTerm::NoiseTerm;
 
-  Standing standing() const override { return {Rank::kShaped, 15, {2, 10}}; }
+  Standing standing() const override { return {Rank::kShaped, 60, {1, 5}}; }
   bool can_mimic_cycle() const override { return true; }
   std::optional<BetaPrime> share_prior() const override {
     return BetaPrime(3, 1, 0.5);
@@ -18,8 +20,16 @@ class Oscillating final : public NoiseTerm {
     return {{"period", periods(), BetaPrime(10 * scales().spacing, 2, 0.5)},
             {"coherence", {0.05, 1e6}, BetaPrime(0.1, 3, 0.7)}};
   }
+  // A broad peak alone would claim that there is little slow noise. The curve
+  // hides those frequencies, so the data could not correct it, and the bands
+  // would be too narrow.
   Noise correlated(const Point& shape) const override {
-    return single({1, 1, shape[0] * shape[1], shape[0]});
+    constexpr double kEvenCoherence = 0.45;
+    const double timescale = shape[0] * shape[1];
+    const double odds = monomial(shape[1] / kEvenCoherence, 4);
+    Noise noise = single({1, odds / (1 + odds), timescale, shape[0]});
+    noise.add({1, 1 / (1 + odds), timescale});
+    return noise;
   }
   // A cycle that lasts about one period covers the gaps between the guesses.
   std::vector<NoiseSetting> guesses() const override {

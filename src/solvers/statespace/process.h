@@ -60,30 +60,37 @@ struct Process {
   std::array<const Warp*, kLanes> warps;
 };
 
-// A curve, and `Blocks` alike blocks of noise.
+// A curve, and `Blocks` alike blocks of noise. If `Cyclic`, the first is
+// instead a cyclic one.
 template <int Order, int Blocks, int BlockStates = 1, bool Cyclic = false>
 struct FixedSize {
   static constexpr int order = Order;
   static constexpr int parts = 1 + Blocks;
-  static constexpr int states = Order + Blocks * BlockStates;
-  static constexpr int kOrder = std::max(Order, BlockStates);  // Capacities.
+  static constexpr int states = Order + Blocks * BlockStates + Cyclic;
+  static constexpr int kOrder =
+      std::max(Order, BlockStates + Cyclic);  // Capacities.
   static constexpr int kParts = parts;
   static constexpr int kStates = std::max(states, 1);
 
   explicit FixedSize(const Process& /*process*/) {}
   static constexpr int first(int part) {
-    return part == 0 ? 0 : Order + (part - 1) * BlockStates;
+    return part == 0 ? 0
+                     : Order + (part - 1) * BlockStates + (Cyclic && part > 1);
   }
   static constexpr int part_of(int state) {
-    return state < Order ? 0 : 1 + (state - Order) / BlockStates;
+    return state < Order
+               ? 0
+               : 1 + std::max(state - Order - Cyclic, 0) / BlockStates;
   }
-  static constexpr bool cyclic(int part) { return Cyclic && part > 0; }
+  static constexpr bool cyclic(int part) { return Cyclic && part == 1; }
   static bool fits(const Process& process) {
-    const auto alike = [](const Block& block) {
-      return block.states() == BlockStates && block.cyclic() == Cyclic;
-    };
-    return process.markov.order == Order && process.count == parts &&
-           std::all_of(process.noise.begin(), process.noise.end(), alike);
+    if (process.markov.order != Order || process.count != parts) return false;
+    for (int part = 1; part < parts; ++part) {
+      if (process.parts[part].states != first(part + 1) - first(part) ||
+          process.parts[part].cyclic != cyclic(part))
+        return false;
+    }
+    return true;
   }
 };
 
