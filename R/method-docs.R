@@ -27,6 +27,7 @@
 #' Between those scales, its spectrum is close to that of fractional noise.
 #' In oscillating noise, `a` is `1 / (1 + (coherence / 0.45)^4)`: a cycle that
 #' soon loses its phase is taken to bring slow noise too, which the curve hides.
+#' Its `coherence` is at least 0.3.
 
 #'
 #' `noise = "auto"` compares the models on the roughest kernel. The first three

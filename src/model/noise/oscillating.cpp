@@ -16,9 +16,11 @@ class Oscillating final : public NoiseTerm {
   std::optional<BetaPrime> share_prior() const override {
     return BetaPrime(3, 1, 0.5);
   }
+    // With less coherence it would be AR(1) again, along a ridge of periods.
   std::vector<Parameter> parameters() const override {
+
     return {{"period", periods(), BetaPrime(10 * scales().spacing, 2, 0.5)},
-            {"coherence", {0.05, 1e6}, BetaPrime(0.1, 3, 0.7)}};
+            {"coherence", {0.3, 1e6}, BetaPrime(0.1, 3, 0.7)}};
   }
   // A broad peak alone would claim that there is little slow noise. The curve
   // hides those frequencies, so the data could not correct it, and the bands
