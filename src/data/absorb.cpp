@@ -68,9 +68,8 @@ std::shared_ptr<const Series> absorb(const Series& nodes,
   gram.col(m + 1).head(m) = seen;
   gram.row(m + 1).head(m) = seen;
   gram(m + 1, m + 1) = before.gram(p, p) - unseen.squaredNorm();
-  series.remainder = {
-      gram, before.rows - static_cast<double>(p - m - 1),
-      before.log_det - 2 * whitener.diagonal().array().log().sum()};
+  series.remainder = {gram, before.rows - static_cast<double>(p - m - 1),
+                      before.log_det - log_det_of(whitener)};
 
   const Standard& standard = nodes.standard;
   series.standard.offset.setZero(series.columns() - 1);

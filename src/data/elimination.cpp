@@ -49,8 +49,7 @@ Elimination::Elimination(const Cohort& cohort, const Nodes& nodes,
   contrasts_.topLeftCorner(p, p) = root;
   contrasts_.col(p).head(p) = -times(root, explained);
   rss_ = std::max(remainder_.gram(p, p) - explained.squaredNorm(), 0.0);
-  deviance_ =
-      remainder_.log_det + rss_ + 2 * lower.diagonal().array().log().sum();
+  deviance_ = remainder_.log_det + rss_ + log_det_of(lower);
 }
 
 Member Elimination::member(Index i) const {
@@ -145,8 +144,7 @@ void Elimination::solve_by_nodes(Matrix& products) {
   Matrix lower = products.topLeftCorner(m, m);
   remainder_.log_det = kInfinity;
   if (!factorise(lower)) return;
-  remainder_.log_det =
-      taken(0, size) + 2 * lower.diagonal().array().log().sum();
+  remainder_.log_det = taken(0, size) + log_det_of(lower);
   inverse_ = gram_of(inverse_root(lower).transpose());
   data_ = times(inverse_, products.topRightCorner(m, size - m));
 }
@@ -172,7 +170,7 @@ void Elimination::solve_by_subjects(Matrix& products) {
   Matrix lower = Matrix::Identity(all.rows(), all.rows()) - overlap_;
   remainder_.log_det = kInfinity;
   if (!factorise(lower)) return;
-  remainder_.log_det = log_det + 2 * lower.diagonal().array().log().sum();
+  remainder_.log_det = log_det + log_det_of(lower);
   inverse_ = gram_of(inverse_root(lower).transpose());
   const Matrix scaled =
       unit.asDiagonal() * products.bottomLeftCorner(c, m).transpose();

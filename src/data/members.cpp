@@ -44,9 +44,8 @@ Member::Member(const Matrix& basis, const Matrix& prior,
   const bool sound = factorise(lower);
   whitener = inverse_root(lower);
   gain = times(whitener.transpose(), weighted);
-  log_det = sound ? 2 * lower.diagonal().array().log().sum() -
-                        precisions.array().log().sum()
-                  : kInfinity;
+  log_det =
+      sound ? log_det_of(lower) - precisions.array().log().sum() : kInfinity;
 }
 
 }  // namespace gpderiv

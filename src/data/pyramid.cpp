@@ -178,9 +178,8 @@ int Pyramid::slow_start() {
 }
 
 double Pyramid::score_at(int level) {
-  return serial_scores(exact(), width(level).most, response_at(level), spacing_,
-                       width(base()).most / 8)
-      .positive;
+  return largest_serial_score(exact(), width(level).most, response_at(level),
+                              spacing_, width(base()).most / 8);
 }
 
 double Pyramid::serial_score() {

@@ -151,7 +151,7 @@ Sample standardise(Series raw, bool pseudo) {
                         ? "."
                         : ", or leave more values of x between `breaks`."));
   }
-  sample.log_det_design = 2 * design.diagonal().array().log().sum();
+  sample.log_det_design = log_det_of(design);
   const Vector offset = -residual_weights(gram).head(p);
   double rss = subtract(offset, series);
   if (pseudo)

@@ -57,9 +57,9 @@ struct Tally {
 
 }  // namespace
 
-SerialScores serial_scores(const Series& series, double width,
-                           const Vector& response, double spacing,
-                           double longest) {
+double largest_serial_score(const Series& series, double width,
+                            const Vector& response, double spacing,
+                            double longest) {
   constexpr Index kLeastPoints = 12;
   // Past this share of a bin, the mean of the score is not known well enough.
   constexpr double kLongestShare = 1. / 30;
@@ -84,16 +84,15 @@ SerialScores serial_scores(const Series& series, double width,
     }
     run_in_lanes(tally);
   });
-  SerialScores scores;
-  if (!(tally.rss > 0)) return scores;
+  if (!(tally.rss > 0)) return 0;
+  double highest = 0;
   for (int lane = 0; lane < kLanes; ++lane) {
     const double z =
         (tally.score[lane] * tally.dof / tally.rss + tally.bias[lane]) /
         std::sqrt(tally.variance[lane] + 1e-12);
-    scores.positive = std::max(scores.positive, z);
-    scores.either = std::max(scores.either, std::abs(z));
+    highest = std::max(highest, z);
   }
-  return scores;
+  return highest;
 }
 
 }  // namespace gpderiv

@@ -7,17 +7,12 @@
 
 namespace gpderiv {
 
-struct SerialScores {
-  // Standard normal scores under white noise, the largest over time scales.
-  double positive = 0;
-  double either = 0;
-};
-
-// Of the residuals from cubics in bins of `width`. `response` weighs the rows
-// of `values`; time scales run from the spacing up to `longest`.
-SerialScores serial_scores(const Series& series, double width,
-                           const Vector& response, double spacing,
-                           double longest);
+// A standard normal score under white noise, for the residuals from cubics in
+// bins of `width`. `response` weighs the rows of `values`. It is the largest
+// over time scales from the spacing up to `longest`, or 0.
+double largest_serial_score(const Series& series, double width,
+                            const Vector& response, double spacing,
+                            double longest);
 
 }  // namespace gpderiv
 

@@ -2,6 +2,7 @@
 #ifndef GPDERIV_DATA_SERIES_H_
 #define GPDERIV_DATA_SERIES_H_
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -62,6 +63,10 @@ struct Series {
   double weight_at(Index i) const { return weight.size() > 0 ? weight[i] : 1; }
   double known_at(Index i) const { return known.size() > 0 ? known[i] : 0; }
   double scale_at(Index i) const { return scale.size() > 0 ? scale[i] : 1; }
+  // The first point at or after a place, or size(). It needs one input.
+  Index point_at(double place) const {
+    return std::lower_bound(x.data(), x.data() + size(), place) - x.data();
+  }
   auto y() { return values.row(values.rows() - 1); }
   auto y() const { return values.row(values.rows() - 1); }
   // Points by columns.

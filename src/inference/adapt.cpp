@@ -101,7 +101,7 @@ std::optional<Feature> Adapter::narrow_feature(
       const auto added = std::mismatch(present.steps.begin(),
                                        present.steps.end(), next.steps.begin())
                              .second;
-      consider(std::lower_bound(x, x + series.size(), *added) - x, 0.5);
+      consider(series.point_at(*added), 0.5);
     }
     for (const Index row : next.outliers) {
       const Index point = trial.point_of(row);
@@ -276,12 +276,9 @@ std::vector<Event> Adapter::events(const Trial& trial) const {
                       logistic(std::max(each.log_odds, 0.0))});
   }
   for (std::size_t k = 0; k < steps.size(); ++k) {
-    const double* x = rows.x.data();
-    result.push_back(
-        {true,
-         sorted.row_of(std::lower_bound(x, x + rows.size(), steps[k]) - x),
-         steps[k] + shift, step_size(trial, k).estimate,
-         logistic(step_log_odds_.at(steps[k]))});
+    result.push_back({true, sorted.row_of(rows.point_at(steps[k])),
+                      steps[k] + shift, step_size(trial, k).estimate,
+                      logistic(step_log_odds_.at(steps[k]))});
   }
   std::stable_sort(result.begin(), result.end(),
                    [](const Event& a, const Event& b) { return a.at < b.at; });

@@ -45,11 +45,9 @@ Cells tally(const Task& task, const Trial& trial, const Vector& present,
   Cells cells{0 * present, 0 * present};
   Index i = 0;
   for (Index cell = 0; cell < present.size(); ++cell) {
-    const double* x = series.x.data();
-    const Index end =
-        cell + 1 < present.size()
-            ? std::lower_bound(x + i, x + series.size(), knots[cell + 1]) - x
-            : series.size();
+    const Index end = cell + 1 < present.size()
+                          ? series.point_at(knots[cell + 1])
+                          : series.size();
     if (!exact) {
       cells.dof[cell] = static_cast<double>(end - i);
       cells.squares[cell] = left_out.scores.segment(i, end - i).squaredNorm();
@@ -59,8 +57,7 @@ Cells tally(const Task& task, const Trial& trial, const Vector& present,
       const double own = noise.variance_at(scale, 0) - noise.variance_at(0, 0);
       const double share = std::min(own / square(left_out.sd(i)), 1.0);
       if (!(share > 0) || std::isnan(left_out.scores[i])) continue;
-      const double relief =
-          task.relief.size() > 0 ? task.relief[trial.row_of(i)] : 0;
+      const double relief = task.relief_at(trial.row_of(i));
       cells.dof[cell] += square(share);
       cells.squares[cell] +=
           share * (share + square(left_out.scores[i]) - relief - 1);
@@ -114,8 +111,7 @@ Fitted fit_cosines(const Cells& cells, const Matrix& basis) {
     if (whitened.squaredNorm() < 1e-3) break;
   }
   return {z, cells.log_likelihood(basis.lazyProduct(z)),
-          std::log(level_information) / 2 -
-              information.diagonal().array().log().sum() -
+          std::log(level_information) / 2 - log_det_of(information) / 2 -
               z.tail(k - 1).squaredNorm() / 2};
 }
 

@@ -145,8 +145,7 @@ void Objective::regress(Whitened& whitened, bool coefficients,
   evaluation.rss =
       std::max(yy - gram.row(p).head(p).squaredNorm(), 16 * kEpsilon * yy) +
       rounding(evaluation.setting);
-  evaluation.log_det =
-      log_det + 2 * gram.diagonal().head(p).array().log().sum();
+  evaluation.log_det = log_det + log_det_of(gram.topLeftCorner(p, p));
   if (!coefficients) return;
   evaluation.root = inverse_root(gram.topLeftCorner(p, p));
   evaluation.coefficients =

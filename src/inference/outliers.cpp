@@ -172,7 +172,7 @@ double outliers_log_density(const Task& task, const Trial& trial) {
       ++runs;
       sum += std::log(runs / (rows - runs + kCleanRows)) + alone;
     }
-    if (task.relief.size() > 0) sum -= task.relief[each.row] / 2;
+    sum -= task.relief_at(each.row) / 2;
     last = &each;
   }
   return sum;
@@ -192,7 +192,7 @@ std::vector<Outlier> weigh_outliers(const Task& task, const Trial& trial) {
     const double variance =
         fitted.variance[k] +
         unit * noise.variance_at(rows.scale_at(k), rows.known_at(k) / unit);
-    const double relief = task.relief.size() > 0 ? task.relief[row] : 0;
+    const double relief = task.relief_at(row);
     result.push_back({row, size, std::sqrt(variance),
                       log_odds(std::max(square(size) / variance - relief, 0.0),
                                count - 1, trial.series().rows() + count)});
@@ -231,8 +231,7 @@ std::vector<std::vector<Index>> propose_outliers(const Task& task,
   const double threshold = even_odds(count, rows);
   const auto squared = [&](Index i) {
     if (i < 0 || i >= scores.size() || std::isnan(scores[i])) return 0.0;
-    return square(scores[i]) -
-           (task.relief.size() > 0 ? task.relief[trial.row_of(i)] : 0);
+    return square(scores[i]) - task.relief_at(trial.row_of(i));
   };
   std::vector<Index> renewed;
   for (const Outlier& each : weigh_outliers(task, trial)) {

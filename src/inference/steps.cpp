@@ -15,6 +15,12 @@ constexpr double kStepOdds = 3;
 // its log odds.
 constexpr double kHidden = 3;
 
+// Even if the rows on one side of a step have been set aside, it has a point on
+// each.
+Index point_after(const Series& series, double step) {
+  return std::clamp<Index>(series.point_at(step), 1, series.size() - 1);
+}
+
 // With the hyperparameters as they are.
 double step_log_odds(const Trial& trial, const StepSize& size) {
   return step_log_prior(trial, size) + std::log(size.sd) +
@@ -27,7 +33,7 @@ bool has_shoulders(const Trial& trial, const LeftOut::Step& step) {
   constexpr double kClear = 2;
   const Series& series = trial.series();
   const double* x = series.x.data();
-  const Index after = std::lower_bound(x, x + series.size(), step.at) - x;
+  const Index after = series.point_at(step.at);
   const double noise = std::max(trial.search.best().mode.at.hyper.noise.white,
                                 trial.context.scales.scatter.front() / 2);
   const auto steepens = [&](Index inner, Index side) {
@@ -51,10 +57,7 @@ bool has_shoulders(const Trial& trial, const LeftOut::Step& step) {
 bool settle_step(const Task& task, const Trial& trial, std::size_t step,
                  double sign, Adaptation& adaptation) {
   const Series& series = trial.series();
-  const double* x = series.x.data();
-  const Index after =
-      std::lower_bound(x + 1, x + series.size() - 1, adaptation.steps[step]) -
-      x;
+  const Index after = point_after(series, adaptation.steps[step]);
   const Index first = trial.row_of(std::max<Index>(after - 2, 0));
   const Index last = trial.row_of(std::min(after + 1, series.size() - 1));
   std::vector<Index>& outliers = adaptation.outliers;
@@ -95,9 +98,8 @@ double step_log_prior(const Trial& trial, const StepSize& size) {
   constexpr double kSwingRows = 50;
   constexpr double kUsualSwings = 1.6;
   const Scales& scales = trial.context.scales;
-  const double* x = trial.series().x.data();
   const double* after =
-      std::lower_bound(x + 1, x + trial.series().size() - 1, size.at);
+      &trial.series().x(0, point_after(trial.series(), size.at));
   const double gaps = (1 + (after[0] - after[-1]) / scales.spacing) / 2;
   const double density = trial.search.average([&](const Noise& noise) {
     const double swing =

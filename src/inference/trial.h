@@ -21,6 +21,9 @@ struct Task {
   // Site::relief of each sorted row; empty for Gaussian data.
   Vector relief;
 
+  double relief_at(Index row) const {
+    return relief.size() > 0 ? relief[row] : 0;
+  }
   // Sorted anew each time, so that a long series is held only once.
   Series sorted() const;
 };

@@ -47,6 +47,11 @@ double ranked(std::vector<double>& values, std::size_t rank);
 double log_product(const Vector& factors);
 // Overwrites `a` with its lower Cholesky factor; false if not positive.
 bool factorise(Matrix& a);
+// log|L L'|, for a triangular L.
+inline double log_det_of(const Eigen::Ref<const Matrix>& triangle) {
+  return 2 * triangle.diagonal().array().log().sum();
+}
+
 // The upper triangular R with R R' = (lower lower')^-1.
 Matrix inverse_root(const Matrix& lower);
 

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/matrix.h"
+
 namespace gpderiv {
 
 // Holds a Chebyshev series for each quarter of an octave, made on first use, so
@@ -59,7 +61,7 @@ class Tabulated {
     const double middle = at(0);
     Series series{2 * middle};
     for (int j = 0; j < kTerms; ++j) {
-      const double angle = std::acos(-1.0) * (j + 0.5) / kTerms;
+      const double angle = kPi * (j + 0.5) / kTerms;
       const double change = (at(std::cos(angle)) - middle) * 2 / kTerms;
       for (int k = 0; k < kTerms; ++k)
         series[k] += change * std::cos(k * angle);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/algebra.h"
 #include "support/host.h"
 #include "support/workers.h"
 
@@ -127,7 +128,7 @@ bool Band::factorise(std::size_t j) {
   host::solve_lower(block.lower, Use::kPlain, block.whitened);
   host::add_product(1, block.whitened, Use::kTransposed, block.whitened,
                     Use::kPlain, whitened_.gram);
-  whitened_.log_det += 2 * block.lower.diagonal().array().log().sum();
+  whitened_.log_det += log_det_of(block.lower);
   return true;
 }
 

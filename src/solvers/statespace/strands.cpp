@@ -1,5 +1,7 @@
 #include "solvers/statespace/strands.h"
 
+#include "support/algebra.h"
+
 namespace gpderiv::statespace {
 
 // The state before a strand is its mean + root u, for standard normal u. The
@@ -22,8 +24,7 @@ std::optional<Whitened> join(const std::array<Strand, kLanes>& strands) {
     const Matrix explained =
         times(root.transpose(), gram.bottomLeftCorner(states, columns));
     sum.gram += gram.topLeftCorner(columns, columns) - gram_of(explained);
-    sum.log_det +=
-        strand.whitened.log_det + 2 * lower.diagonal().array().log().sum();
+    sum.log_det += strand.whitened.log_det + log_det_of(lower);
     gross += strand.whitened.gram.diagonal().head(columns);
 
     const Matrix means = times(strand.means, change);
