@@ -176,9 +176,25 @@ layer_frame <- function(fit, parts, shown) {
     columns[along] <- lapply(columns[along], axis_values, fit$inputs[[j]])
   }
   index <- rep(shown, vapply(parts, function(part) length(part[[1L]]), 0L))
-  labels <- if (is.null(fit$group)) "" else as.character(fit$group$values)
-  columns$series <- factor(index, shown, labels[shown])
+    columns$series <- factor(index, shown, group_titles(fit$group)[shown])
   keyed_frame(group_column(fit, index), columns)
+}
+
+#' What a panel calls each group. A bare number or flag gets its column's name.
+#' @param group NULL, or a fit's `group`.
+#' @noRd
+group_titles <- function(group) {
+  if (is.null(group)) {
+    return("")
+  }
+  keys <- group_keys(group)
+  parts <- Map(function(values, label) {
+    text <- as.character(values)
+            bare <- grepl("^(-?[0-9][-.0-9e]*|TRUE|FALSE)$", text, useBytes = TRUE)
+    if (all(bare)) paste(label, text) else text
+
+  }, keys, names(keys))
+  make.unique(do.call(paste, c(unname(parts), sep = ", ")))
 }
 
 #' Few enough points to draw: one for each occupied cell of a fine lattice

@@ -60,6 +60,16 @@ test_that("a long series is thinned, and its outlier kept", {
   expect_equal(max(points$y), 5)
 })
 
+test_that("a panel says what a group's number is of", {
+  data <- noisy_lines(c(a = 1, b = 2))
+  data$dose <- match(data$g, c("a", "b")) / 2
+  titles <- function(formula) {
+    as.character(panels(autoplot(fixed_fit(data, formula), deriv = 1))$series)
+  }
+  expect_equal(titles(y ~ x | dose), c("dose 0.5", "dose 1"))
+  expect_equal(titles(y ~ x | g + dose), c("a, dose 0.5", "b, dose 1"))
+})
+
 test_that("groups are faceted, and those left out are counted", {
   few <- autoplot(fit_with_failure())
   expect_equal(as.character(panels(few)$series), c("a", "c", "a", "c"))
