@@ -87,9 +87,8 @@ loo_errors <- function(series) {
     candidates <- series$posterior$candidates
     return(replace(errors, candidates$weight > 0, checks$loo))
   }
-    series$data <- core_data(series)
+  series$data <- core_data(series)
   for (i in which(is.na(errors))) {
-
     misses <- series_residuals(series, i)$loo
     misses[outlier_rows(series)] <- NA
     errors[i] <- mean(misses^2, na.rm = TRUE)

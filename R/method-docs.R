@@ -20,15 +20,15 @@
 #' | `"se_ar1"` | As `"ar1"`, between the known errors | 1 | 2 to 10 |
 #' | `"longmemory"` | A sum of AR(1) processes | 1 | 0.8 to 3.2 |
 #' | `"smooth"` | Matern 7/2 | 1 | 2 to 10 |
-#' | `"oscillating"` | `"ar1"` times `a + (1 - a) cos(2 pi lag / period)` | 60 | 1 to 5 |
+#' | `"oscillating"` | `"ar1"` times a cosine, plus `"ar1"` | 60 | 1 to 5 |
 #'
 #' Long memory has 2 to 6 time scales `t`, which run geometrically from the mean
 #' spacing to the range of x, with variances in proportion to `t^(2d - 1)`.
 #' Between those scales, its spectrum is close to that of fractional noise.
-#' In oscillating noise, `a` is `1 / (1 + (coherence / 0.45)^4)`: a cycle that
-#' soon loses its phase is taken to bring slow noise too, which the curve hides.
-#' Its `coherence` is at least 0.3.
-
+#' Oscillating noise has the correlation of `"ar1"` times
+#' `a + (1 - a) cos(2 pi lag / period)`, where `a` is
+#' `1 / (1 + (coherence / 0.45)^4)` and `coherence` is at least 0.3. So a cycle
+#' that soon loses its phase brings slow noise too, which the curve would hide.
 #'
 #' `noise = "auto"` compares the models on the roughest kernel. The first three
 #' are set against white noise, and the last three against the best of white,

@@ -176,7 +176,7 @@ layer_frame <- function(fit, parts, shown) {
     columns[along] <- lapply(columns[along], axis_values, fit$inputs[[j]])
   }
   index <- rep(shown, vapply(parts, function(part) length(part[[1L]]), 0L))
-    columns$series <- factor(index, shown, group_titles(fit$group)[shown])
+  columns$series <- factor(index, shown, group_titles(fit$group)[shown])
   keyed_frame(group_column(fit, index), columns)
 }
 
@@ -190,9 +190,8 @@ group_titles <- function(group) {
   keys <- group_keys(group)
   parts <- Map(function(values, label) {
     text <- as.character(values)
-            bare <- grepl("^(-?[0-9][-.0-9e]*|TRUE|FALSE)$", text, useBytes = TRUE)
+    bare <- grepl("^(-?[0-9][-.0-9e]*|TRUE|FALSE)$", text, useBytes = TRUE)
     if (all(bare)) paste(label, text) else text
-
   }, keys, names(keys))
   make.unique(do.call(paste, c(unname(parts), sep = ", ")))
 }

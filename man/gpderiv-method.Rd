@@ -21,13 +21,17 @@ weight. The noise is white, or white plus one of these:\tabular{llrr}{
    \code{"se_ar1"} \tab As \code{"ar1"}, between the known errors \tab 1 \tab 2 to 10 \cr
    \code{"longmemory"} \tab A sum of AR(1) processes \tab 1 \tab 0.8 to 3.2 \cr
    \code{"smooth"} \tab Matern 7/2 \tab 1 \tab 2 to 10 \cr
-   \code{"oscillating"} \tab \code{"ar1"} times \verb{cos(2 pi lag / period)} \tab 15 \tab 2 to 10 \cr
+   \code{"oscillating"} \tab \code{"ar1"} times a cosine, plus \code{"ar1"} \tab 60 \tab 1 to 5 \cr
 }
 
 
 Long memory has 2 to 6 time scales \code{t}, which run geometrically from the mean
 spacing to the range of x, with variances in proportion to \verb{t^(2d - 1)}.
 Between those scales, its spectrum is close to that of fractional noise.
+Oscillating noise has the correlation of \code{"ar1"} times
+\verb{a + (1 - a) cos(2 pi lag / period)}, where \code{a} is
+\code{1 / (1 + (coherence / 0.45)^4)} and \code{coherence} is at least 0.3. So a cycle
+that soon loses its phase brings slow noise too, which the curve would hide.
 
 \code{noise = "auto"} compares the models on the roughest kernel. The first three
 are set against white noise, and the last three against the best of white,

@@ -8,9 +8,8 @@ seeds <- seq(arguments[2], length.out = arguments[1])
 patience_seconds <- 60
 
 start_worker <- function() {
-    worker <- callr::r_session$new(wait_timeout = 1000 * patience_seconds)
+  worker <- callr::r_session$new(wait_timeout = 1000 * patience_seconds)
   worker$run(function() is.list(source("tools/stress-case.R")))
-
   worker
 }
 

@@ -106,12 +106,11 @@ component_points <- function(stored) {
     time <- blocks$timescale
     shape <- if (length(time) == 0) {
       list(white = NULL)
-        } else if (is.finite(blocks$period[1])) {
+    } else if (is.finite(blocks$period[1])) {
       list(oscillating = c(blocks$period[1], time[1] / blocks$period[1]))
     } else if (length(time) > 1) {
       twice_d <- 1 + diff(log(blocks$variance[1:2])) / diff(log(time[1:2]))
       list(longmemory = twice_d / (1 - twice_d))
-    
     } else if (blocks$order > 1) {
       list(smooth = time)
     } else if (stored$loading[i] == 0) {

@@ -19,10 +19,9 @@ dense_noise <- function(x, hyper, se = NULL) {
     Reduce(`+`, Map(`*`, weights, lapply(timescales, decay)))
   }
   cycle <- function(period, coherence) {
-        slow <- 1 / (1 + (coherence / 0.45)^4)
+    slow <- 1 / (1 + (coherence / 0.45)^4)
     decay(coherence * period) *
       (slow + (1 - slow) * cos(2 * pi * outer(x, x, "-") / period))
-
   }
   smooth <- function(timescale) {
     dense_matern(3.5, timescale)(cbind(x), cbind(x), 0, 0)

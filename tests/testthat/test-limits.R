@@ -40,8 +40,7 @@ test_that("a trend that x cannot pin down is refused", {
 test_that("a likelihood that overflows is an error", {
   expect_refusal(
     gp_deriv(y ~ x, wave, kernel = kernel_poly(10, 1e300, 1), sigma2 = 1),
-        "cannot be computed for this model. Leave its fixed parameters"
-
+    "cannot be computed for this model. Leave its fixed parameters"
   )
   expect_refusal(gp_deriv(y ~ x, wave, per = 1e300), "at most 1e+40")
 })

@@ -1,7 +1,6 @@
 // Noise of correlation exp(-lag / timescale) cos(2 pi lag / period), whose
 // `coherence` is the time scale over the period. A cycle that soon loses its
 // phase comes with AR(1) noise of the same time scale.
-
 #include "model/noise/noise.h"
 
 namespace gpderiv {
@@ -16,9 +15,8 @@ class Oscillating final : public NoiseTerm {
   std::optional<BetaPrime> share_prior() const override {
     return BetaPrime(3, 1, 0.5);
   }
-    // With less coherence it would be AR(1) again, along a ridge of periods.
+  // With less coherence it would be AR(1) again, along a ridge of periods.
   std::vector<Parameter> parameters() const override {
-
     return {{"period", periods(), BetaPrime(10 * scales().spacing, 2, 0.5)},
             {"coherence", {0.3, 1e6}, BetaPrime(0.1, 3, 0.7)}};
   }
